@@ -1,0 +1,1 @@
+//! A macroquad overlay for hecs-fsm.

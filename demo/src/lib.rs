@@ -1,0 +1,1 @@
+//! The guard game in a window.
