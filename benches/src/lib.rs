@@ -1,1 +1,7 @@
-//! Benchmarks.
+//! Races hecs-fsm against other ways to run state machines. `docs/performance.md` has the method
+//! and the results.
+
+pub mod cycle;
+pub mod race;
+pub mod report;
+pub mod table;

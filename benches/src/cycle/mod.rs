@@ -1,0 +1,68 @@
+//! The cycle workload: Idle → Patrol → Chase → Attack → Idle, one step per message.
+
+pub mod body;
+mod driver;
+#[cfg(feature = "peers")]
+mod peers;
+mod scene;
+mod script;
+mod with_enum;
+mod with_objects;
+mod with_statig;
+
+use anyhow::Result;
+
+use driver::{Cycle, drive};
+pub use scene::{Scene, State, Width};
+pub use script::Script;
+
+use crate::race::{Contender, Standings, Track};
+
+/// This library, with its components listed for batch moves.
+pub const BATCHED: &str = "hecs-fsm";
+/// This library, with nothing listed.
+pub const PLAIN: &str = "hecs-fsm-plain";
+/// An enum component and a `match`.
+pub const ENUM: &str = "enum";
+/// Boxed state objects and a queue per entity.
+pub const OBJECTS: &str = "objects";
+/// A statig machine per entity.
+pub const STATIG: &str = "statig";
+/// The contenders that the `peers` feature adds.
+pub const PEERS: [&str; 3] = ["seldom_state", "bevy-markers", "flecs"];
+
+/// The entity counts of the default table.
+pub const COUNTS: [u32; 5] = [100, 1_000, 10_000, 100_000, 1_000_000];
+
+/// Builds a contender for a scene.
+pub type Spawn = fn(&Scene) -> Result<Box<dyn Contender>>;
+
+/// Every contender in this build. A name appears twice where there are two good ways to write it.
+pub const ROSTER: &[(&str, Spawn)] = &[
+    (ENUM, drive::<with_enum::WithEnum>),
+    (OBJECTS, drive::<with_objects::WithObjects>),
+    (STATIG, drive::<with_statig::WithStatig>),
+    #[cfg(feature = "peers")]
+    (PEERS[0], drive::<peers::WithSeldomState>),
+    #[cfg(feature = "peers")]
+    (PEERS[1], drive::<peers::WithBevyMarkers<peers::Table>>),
+    #[cfg(feature = "peers")]
+    (PEERS[1], drive::<peers::WithBevyMarkers<peers::Sparse>>),
+    #[cfg(feature = "peers")]
+    (PEERS[2], drive::<peers::WithFlecs>),
+];
+
+/// The name of every contender in this build.
+pub fn names() -> Vec<&'static str> {
+    let mut names: Vec<_> = ROSTER.iter().map(|&(name, _)| name).collect();
+    names.dedup();
+    names
+}
+
+/// Races the contenders in `names` on `scene`.
+pub fn race(track: &Track, scene: &Scene, names: &[&str]) -> Result<Standings> {
+    let entrants = (ROSTER.iter())
+        .filter(|(name, _)| names.contains(name))
+        .map(|&(name, spawn)| Ok((name, spawn(scene)?)));
+    track.race(&scene.to_string(), scene.entities, entrants)
+}

@@ -1,0 +1,151 @@
+//! Draws the two plots as SVG.
+
+use std::path::Path;
+
+use anyhow::Result;
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+use super::{ChurnSweep, TYPICAL};
+use crate::cycle::{BATCHED, ENUM, PLAIN};
+use crate::race::Standings;
+use crate::table;
+
+const FONT: &str = "sans-serif";
+const GRID: RGBColor = RGBColor(225, 225, 225);
+/// Okabe and Ito's palette, which colour-blind readers can tell apart, in the roster's order.
+const COLOURS: [RGBColor; 8] = [
+    RGBColor(0, 114, 178),
+    RGBColor(86, 180, 233),
+    RGBColor(213, 94, 0),
+    RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 0, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(153, 153, 153),
+];
+
+/// Frame time by entity count, on logarithmic axes.
+pub fn by_entities(races: &[Standings], path: &Path) -> Result<()> {
+    let races: Vec<_> = races
+        .iter()
+        .map(|race| (f64::from(race.entities), race))
+        .collect();
+    let times = || {
+        races
+            .iter()
+            .flat_map(|(_, race)| &race.timings)
+            .map(|timing| timing.frame_ns)
+    };
+    let counts = races[0].0 / 1.2..races[races.len() - 1].0 * 1.2;
+    let times = times().fold(f64::MAX, f64::min) / 2.0..times().fold(0.0, f64::max) * 2.0;
+
+    let canvas = canvas(path)?;
+    let title = format!(
+        "Frame time by entity count, {}% churn",
+        TYPICAL.churn * 100.0
+    );
+    let mut chart =
+        frame(&canvas, &title).build_cartesian_2d(counts.log_scale(), times.log_scale())?;
+    draw(&mut chart, &races, "entities", |count| {
+        table::count(count.round() as u32)
+    })?;
+    Ok(canvas.present()?)
+}
+
+/// Frame time by churn, with the points where the enum catches up.
+pub fn by_churn(sweep: &ChurnSweep, path: &Path) -> Result<()> {
+    let races: Vec<_> = sweep.0.iter().map(|(churn, race)| (*churn, race)).collect();
+    // Scaled to the enum, so that the crossings are not squashed under the steepest line.
+    let enum_times = races.iter().filter_map(|(_, race)| race.frame_ns(ENUM));
+    let top = enum_times.fold(0.0, f64::max) * 2.0;
+
+    let canvas = canvas(path)?;
+    let title = format!(
+        "Frame time by churn, {} entities",
+        table::count(TYPICAL.entities)
+    );
+    let mut chart =
+        frame(&canvas, &title).build_cartesian_2d(0.0..sweep.highest() * 1.02, 0.0..top)?;
+    let x_title = "share of entities that change state each frame";
+    draw(&mut chart, &races, x_title, |churn| {
+        format!("{:.0}%", churn * 100.0)
+    })?;
+
+    for (name, offset) in [(BATCHED, 12), (PLAIN, -24)] {
+        if let Some(point) = sweep.break_even(name) {
+            let label = format!("break-even: {}", table::percent(point.0));
+            let mark = EmptyElement::at(point)
+                + Circle::new((0, 0), 6, BLACK.stroke_width(2))
+                + Text::new(label, (12, offset), (FONT, 16));
+            chart.plotting_area().draw(&mark)?;
+        }
+    }
+    Ok(canvas.present()?)
+}
+
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+fn canvas(path: &Path) -> Result<Canvas<'_>> {
+    let canvas = SVGBackend::new(path, (800, 480)).into_drawing_area();
+    canvas.fill(&WHITE)?;
+    Ok(canvas)
+}
+
+fn frame<'a, 'b>(canvas: &'a Canvas<'b>, title: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
+    let mut builder = ChartBuilder::on(canvas);
+    builder
+        .caption(title, (FONT, 22))
+        .margin(16)
+        .x_label_area_size(48)
+        .y_label_area_size(80);
+    builder
+}
+
+/// Draws the axes, one line per contender and the legend.
+fn draw<'a, Axis>(
+    chart: &mut ChartContext<'a, SVGBackend<'a>, Cartesian2d<Axis, Axis>>,
+    races: &[(f64, &Standings)],
+    x_title: &str,
+    x_label: impl Fn(f64) -> String,
+) -> Result<()>
+where
+    Axis: Ranged<ValueType = f64> + plotters::coord::ranged1d::ValueFormatter<f64>,
+{
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
+        .bold_line_style(GRID)
+        .label_style((FONT, 16))
+        .x_desc(x_title)
+        .y_desc("frame time (lower is better)")
+        .x_label_formatter(&|&x| x_label(x))
+        .y_label_formatter(&|&y| table::time(y))
+        .draw()?;
+
+    let top = chart.y_range().end;
+    for (name, colour) in crate::cycle::names().into_iter().zip(COLOURS) {
+        let points = races
+            .iter()
+            .filter_map(|(x, race)| Some((*x, race.frame_ns(name)?)));
+        // plotters would pin points above the top to the edge, which bends the line.
+        let points: Vec<_> = points.take_while(|&(_, y)| y <= top).collect();
+        if points.is_empty() {
+            continue;
+        }
+        let style = colour.filled().stroke_width(2);
+        chart
+            .draw_series(LineSeries::new(points, style).point_size(3))?
+            .label(name)
+            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+    }
+    chart
+        .configure_series_labels()
+        .position(SeriesLabelPosition::UpperLeft)
+        .label_font((FONT, 16))
+        .background_style(WHITE)
+        .border_style(GRID)
+        .draw()?;
+    Ok(())
+}
