@@ -1,0 +1,209 @@
+//! A bounded record of transitions and of what became of each message.
+
+use super::Flap;
+use crate::{Change, Clock, Dropped, Fsm, Machine, StateId, chart::Shape, marker::Short};
+use alloc::{
+    collections::{BTreeSet, VecDeque},
+    vec::Vec,
+};
+use core::fmt;
+use hecs::Entity;
+
+/// Whom [`Fsm::set_trace`] follows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Traced {
+    /// The default, which costs nothing.
+    Nobody,
+    /// Every entity.
+    Everyone,
+    /// These entities.
+    Only(Vec<Entity>),
+}
+
+/// What became of a message. A state of `None` is the chart's root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fate {
+    /// An edge took it.
+    Handled {
+        /// The state with the edge.
+        by: Option<StateId>,
+    },
+    /// No active state has an edge for it.
+    Unwanted,
+    /// There are edges for it, and their guards all said no.
+    Refused {
+        /// The innermost state with such an edge.
+        by: Option<StateId>,
+    },
+    /// It waits for the next change of state.
+    Deferred {
+        /// The state that defers it.
+        by: Option<StateId>,
+    },
+    /// An edge took it and waits for a hold to end.
+    Held {
+        /// The state that holds its exit.
+        by: Option<StateId>,
+    },
+    /// Its target was despawned, stopped or never started.
+    TargetGone,
+    /// It was dropped at one of the [`Limits`](crate::Limits).
+    OverLimit,
+}
+
+/// What a [`Record`] tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// The entity changed state.
+    Change(Change),
+    /// A message met the entity.
+    Message {
+        /// Its type's name.
+        name: &'static str,
+        /// What became of it.
+        fate: Fate,
+    },
+    /// The entity has begun to flap.
+    Flap(Flap),
+}
+
+/// One entry of the trace. It displays as a line of text, which is built only then.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    /// The tick in which it happened. The first is 1.
+    pub tick: u64,
+    /// To whom.
+    pub entity: Entity,
+    /// What.
+    pub event: Event,
+    shape: &'a Shape,
+}
+
+impl fmt::Display for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name =
+            |state: Option<StateId>, none| state.map_or(none, |state| &*self.shape[state].name);
+        write!(f, "tick {}, {:?}: ", self.tick, self.entity)?;
+        match self.event {
+            Event::Change(Change { from, to, cause, message, .. }) => {
+                write!(f, "{} -> {} ({cause}", name(from, "(start)"), name(to, "(stop)"))?;
+                message.iter().try_for_each(|message| write!(f, " {}", Short(message)))?;
+                f.write_str(")")
+            }
+            Event::Message { name: message, fate } => {
+                let (verb, by) = match fate {
+                    Fate::Handled { by } => ("handled by", Some(by)),
+                    Fate::Refused { by } => ("refused by a guard of", Some(by)),
+                    Fate::Deferred { by } => ("deferred by", Some(by)),
+                    Fate::Held { by } => ("held by", Some(by)),
+                    Fate::Unwanted => ("unwanted", None),
+                    Fate::TargetGone => ("dropped: its target is gone", None),
+                    Fate::OverLimit => ("dropped at a limit", None),
+                };
+                write!(f, "{} {verb}", Short(message))?;
+                by.into_iter().try_for_each(|by| write!(f, " {}", name(by, "the root")))
+            }
+            Event::Flap(Flap { from, to, cause, .. }) => {
+                write!(
+                    f,
+                    "flapping between {} and {} ({cause})",
+                    name(Some(from), ""),
+                    name(Some(to), "")
+                )
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Record<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// Zero when off.
+    capacity: usize,
+    only: Option<BTreeSet<Entity>>,
+    records: VecDeque<(u64, Entity, Event)>,
+}
+
+impl Trace {
+    pub fn is_on(&self) -> bool {
+        self.capacity > 0
+    }
+
+    pub fn wants_changes(&self) -> bool {
+        #[cfg(feature = "tracing")]
+        if tracing::event_enabled!(tracing::Level::DEBUG) {
+            return true;
+        }
+        self.is_on()
+    }
+
+    pub fn record(&mut self, now: Clock, entity: Entity, event: Event) {
+        if self.is_on() && self.only.as_ref().is_none_or(|only| only.contains(&entity)) {
+            if self.records.len() == self.capacity {
+                self.records.pop_front();
+            }
+            self.records.push_back((now.ticks, entity, event));
+        }
+    }
+
+    pub fn change(&mut self, shape: &Shape, now: Clock, change: Change) {
+        let record =
+            Record { tick: now.ticks, entity: change.entity, event: Event::Change(change), shape };
+        #[cfg(feature = "tracing")]
+        tracing::debug!(entity = ?record.entity, "{record}");
+        self.record(now, record.entity, record.event);
+    }
+
+    /// Counts the message if it is dropped, and records its fate.
+    pub fn fate(
+        &mut self,
+        dropped: &mut Dropped,
+        now: Clock,
+        entity: Entity,
+        name: impl FnOnce() -> &'static str,
+        fate: Fate,
+    ) {
+        match fate {
+            Fate::Unwanted | Fate::Refused { .. } => dropped.unwanted += 1,
+            Fate::TargetGone => dropped.undeliverable += 1,
+            Fate::OverLimit => dropped.over_limit += 1,
+            Fate::Handled { .. } | Fate::Deferred { .. } | Fate::Held { .. } => {}
+        }
+        if self.is_on() {
+            self.record(now, entity, Event::Message { name: name(), fate });
+        }
+    }
+}
+
+impl<M: Machine> Fsm<M> {
+    /// Chooses whom to trace, and how many of the latest records to keep.
+    /// It changes nothing in how the machine behaves.
+    pub fn set_trace(&mut self, traced: Traced, capacity: usize) {
+        let trace = &mut self.engine.trace;
+        (trace.capacity, trace.only) = match traced {
+            Traced::Nobody => (0, None),
+            Traced::Everyone => (capacity, None),
+            Traced::Only(entities) => (capacity, Some(entities.into_iter().collect())),
+        };
+        trace.records.drain(..trace.records.len().saturating_sub(trace.capacity));
+        trace.records.shrink_to(trace.capacity);
+    }
+
+    /// The trace, oldest record first.
+    pub fn trace(&self) -> impl DoubleEndedIterator<Item = Record<'_>> {
+        let records = self.engine.trace.records.iter();
+        records.map(|&(tick, entity, event)| Record {
+            tick,
+            entity,
+            event,
+            shape: &self.chart.shape,
+        })
+    }
+}

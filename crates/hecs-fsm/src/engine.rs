@@ -1,0 +1,135 @@
+//! Everything that a machine owns besides its chart.
+
+use crate::{
+    Change, Clock, FaultKind, Faults, Mailbox,
+    change::{ChangeLog, Taken},
+    chart::Shape,
+    debug::{Flapping, Trace},
+    mail::{Letters, Raised},
+    moves::{Cargo, Moves},
+    plan::{Plans, Sets},
+    roster::{Kept, Roster},
+    run::{Backlog, Scratch},
+};
+use alloc::{sync::Arc, vec, vec::Vec};
+use core::time::Duration;
+use hecs::Entity;
+
+/// The part that hooks can read while they write to the mailbox.
+pub(crate) struct Books {
+    pub now: Clock,
+    /// The clock before this tick.
+    pub before: Clock,
+    /// The seconds that the code now running should take to have passed.
+    pub dt: f32,
+    pub plans: Plans,
+    pub roster: Roster,
+    pub letters: Letters,
+}
+
+pub(crate) struct Engine {
+    pub books: Books,
+    pub mail: Mailbox,
+    pub raised: Raised,
+    pub cargo: Cargo,
+    /// Transitions that wait for the last phase.
+    pub requests: Backlog,
+    /// By state: the last count of its marker, adjusted by the machine's own moves since.
+    pub population: Vec<usize>,
+    /// By edge.
+    pub traffic: Vec<u64>,
+    pub changes: ChangeLog,
+    pub faults: Faults,
+    pub trace: Trace,
+    pub flapping: Flapping,
+    pub moves: Moves,
+    pub scratch: Scratch,
+    /// Something has looked wrong, so the next audit checks every entity.
+    pub suspect: bool,
+    /// A hook has had the world since the last audit.
+    pub unaudited: bool,
+    /// Despawned entities still seated, summed over the audits since the last sweep.
+    pub sweep_debt: usize,
+    /// Set while game code may run, and so left set by a panic.
+    pub poisoned: bool,
+}
+
+impl Engine {
+    pub fn new(shape: &Arc<Shape>) -> Self {
+        Self {
+            books: Books {
+                now: Clock::default(),
+                before: Clock::default(),
+                dt: 0.0,
+                plans: Plans::new(shape, Sets::default()),
+                roster: Roster::new(shape),
+                letters: Letters::default(),
+            },
+            mail: Mailbox::new(shape.clone()),
+            raised: Raised::default(),
+            cargo: Cargo::default(),
+            requests: Backlog::default(),
+            population: vec![0; shape.states.len()],
+            traffic: vec![0; shape.edges.len()],
+            changes: ChangeLog::default(),
+            faults: Faults::default(),
+            trace: Trace::default(),
+            flapping: Flapping::default(),
+            moves: Moves::default(),
+            scratch: Scratch::default(),
+            suspect: false,
+            unaudited: false,
+            sweep_debt: 0,
+            poisoned: false,
+        }
+    }
+
+    pub fn advance(&mut self, dt: Duration) {
+        let books = &mut self.books;
+        books.before = books.now;
+        books.now = books.now.advanced(dt).unwrap_or_else(|| {
+            self.faults.push(None, None, FaultKind::ClockOverflow);
+            Clock { ticks: books.now.ticks + 1, ..books.now }
+        });
+        books.dt = books.now.minus(books.before).time().as_secs_f32();
+        self.mail.seal(books.now);
+        self.changes.begin_tick();
+    }
+
+    /// Frees a seated entity's record and drops what it held.
+    pub fn unseat(&mut self, entity: Entity) {
+        let Some(extra) = self.books.roster.unseat(entity) else { return };
+        for waiting in extra.line.iter() {
+            self.mail.dropped.undeliverable += u64::from(waiting.letter.is_some());
+            self.books.letters.release(waiting.letter);
+        }
+        for kept in extra.stack.0 {
+            if let Kept::Data(_, slot) = kept {
+                self.cargo.data.remove(slot);
+            }
+        }
+    }
+
+    /// The faults since the last call.
+    pub fn report(&mut self) -> Result<(), Faults> {
+        for mistake in self.mail.mistakes.drain(..) {
+            self.faults.push(None, None, mistake);
+        }
+        self.faults.take()
+    }
+}
+
+impl Books {
+    /// The changes of state that a step made.
+    pub fn changes<'a>(&'a self, shape: &'a Shape, taken: Taken) -> impl Iterator<Item = Change> {
+        let hops = self.plans[taken.plan].hops.iter().filter(|hop| hop.domain.is_some());
+        hops.map(move |hop| Change {
+            entity: taken.entity,
+            from: hop.from,
+            to: hop.to,
+            cause: taken.cause,
+            edge: hop.way.edge(),
+            message: shape.message_name(taken.kind),
+        })
+    }
+}

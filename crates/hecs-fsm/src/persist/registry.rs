@@ -1,0 +1,83 @@
+//! The types that the game has said can be cloned or saved.
+
+use crate::{
+    Done,
+    chart::Shape,
+    mail::{CloneColumn, Payloads, Slot, clone_column},
+    marker::TypeKey,
+    moves::{Listed, write},
+};
+use core::any::{Any, TypeId};
+use hecs::{Component, TypeIdMap, TypeInfo};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Cloner {
+    pub column: CloneColumn,
+    pub value: fn(&dyn Any, &mut Payloads) -> Option<Slot>,
+    /// Clones it as a component.
+    pub listed: Listed,
+}
+
+/// Public only so that [`CloneList`] can name it.
+pub struct Cloning<'a>(pub(crate) &'a mut TypeIdMap<Cloner>);
+
+impl Cloning<'_> {
+    fn add<T: Component + Clone>(&mut self) {
+        let listed = Listed {
+            info: TypeInfo::of::<T>(),
+            gather: |source, rows, batch| {
+                if let Some(column) = source.get::<&T>() {
+                    write(batch, rows.iter().map(|&row| column[row as usize].clone()));
+                }
+            },
+        };
+        let value = |value: &dyn Any, into: &mut Payloads| {
+            Some(into.push(value.downcast_ref::<T>()?.clone()))
+        };
+        self.0.insert(TypeId::of::<T>(), Cloner { column: clone_column::<T>, value, listed });
+    }
+}
+
+/// A tuple of up to 24 `Clone` types.
+pub trait CloneList {
+    #[doc(hidden)]
+    fn list(cloning: &mut Cloning<'_>);
+}
+
+macro_rules! clone_list {
+    ($($T:ident)*) => {
+        impl<$($T: Component + Clone),*> CloneList for ($($T,)*) {
+            fn list(cloning: &mut Cloning<'_>) {
+                $(cloning.add::<$T>();)*
+            }
+        }
+    };
+}
+for_each_tuple!(clone_list);
+
+pub(crate) struct Registry {
+    pub cloners: TypeIdMap<Cloner>,
+    #[cfg(feature = "serde")]
+    pub codecs: super::save::Codecs,
+}
+
+impl Registry {
+    pub fn new() -> Self {
+        let mut cloners = TypeIdMap::default();
+        Cloning(&mut cloners).add::<Done>();
+        Self {
+            cloners,
+            #[cfg(feature = "serde")]
+            codecs: super::save::Codecs::new(),
+        }
+    }
+}
+
+impl Shape {
+    /// The message and state data types that the chart names. All are checked up front, so that a
+    /// missing one shows on the first try and not when it happens to be waiting.
+    pub(super) fn payload_types(&self) -> impl Iterator<Item = TypeKey> {
+        let data = self.states.iter().filter_map(|state| Some(state.marker.as_ref()?.data?.key));
+        self.messages.iter().copied().chain(data)
+    }
+}

@@ -1,0 +1,205 @@
+//! Game time: the clock, delays, deadlines and the spreading of periodic work.
+
+use alloc::collections::BinaryHeap;
+use core::{cmp::Reverse, fmt, time::Duration};
+use hecs::Entity;
+
+/// A number of ticks, for games that count turns or frames and not seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticks(pub u64);
+
+/// A span of game time. Wherever one is wanted, pass a [`Duration`] or [`Ticks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Delay {
+    /// Measured in the `dt` given to each tick.
+    Time(Duration),
+    /// Measured in ticks, whatever their `dt`.
+    Ticks(u64),
+}
+
+impl From<Duration> for Delay {
+    fn from(duration: Duration) -> Self {
+        Self::Time(duration)
+    }
+}
+
+impl From<Ticks> for Delay {
+    fn from(ticks: Ticks) -> Self {
+        Self::Ticks(ticks.0)
+    }
+}
+
+impl fmt::Display for Delay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Time(duration) => write!(f, "{duration:?}"),
+            Self::Ticks(1) => f.write_str("1 tick"),
+            Self::Ticks(ticks) => write!(f, "{ticks} ticks"),
+        }
+    }
+}
+
+impl Delay {
+    /// The length in nanoseconds or ticks.
+    pub(crate) fn amount(self) -> u64 {
+        match self {
+            Self::Time(duration) => u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX),
+            Self::Ticks(ticks) => ticks,
+        }
+    }
+}
+
+/// A reading of a machine's clock, or the span between two readings, in both time and ticks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Clock {
+    pub(crate) nanos: u64,
+    pub(crate) ticks: u64,
+}
+
+impl Clock {
+    /// No clock reaches this reading, about 292 years, so a deadline set there never comes.
+    pub(crate) const END: u64 = (1 << 63) - 2;
+
+    /// The sum of the `dt` of the ticks counted.
+    pub fn time(self) -> Duration {
+        Duration::from_nanos(self.nanos)
+    }
+
+    /// The number of ticks counted.
+    pub fn ticks(self) -> u64 {
+        self.ticks
+    }
+
+    /// One tick and `dt` later, unless that is past the end.
+    pub(crate) fn advanced(self, dt: Duration) -> Option<Self> {
+        let nanos = self.nanos.saturating_add(Delay::Time(dt).amount());
+        let ticks = self.ticks + 1;
+        (nanos < Self::END).then_some(Self { nanos, ticks })
+    }
+
+    pub(crate) fn minus(self, other: Self) -> Self {
+        Self {
+            nanos: self.nanos.saturating_sub(other.nanos),
+            ticks: self.ticks.saturating_sub(other.ticks),
+        }
+    }
+
+    /// The reading in the unit of `delay`.
+    pub(crate) fn in_unit_of(self, delay: Delay) -> u64 {
+        match delay {
+            Delay::Time(_) => self.nanos,
+            Delay::Ticks(_) => self.ticks,
+        }
+    }
+}
+
+/// When something is due, in one word: nanoseconds, or ticks if the top bit is set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Deadline(pub u64);
+
+impl Deadline {
+    const IN_TICKS: u64 = 1 << 63;
+
+    pub fn after(now: Clock, delay: Delay) -> Self {
+        let at = now.in_unit_of(delay).saturating_add(delay.amount());
+        let unit = match delay {
+            Delay::Time(_) => 0,
+            Delay::Ticks(_) => Self::IN_TICKS,
+        };
+        Self(unit | at.min(Clock::END))
+    }
+
+    fn in_ticks(self) -> bool {
+        self.0 & Self::IN_TICKS != 0
+    }
+
+    pub fn is_due(self, now: Clock) -> bool {
+        self.remaining(now).amount() == 0
+    }
+
+    pub fn remaining(self, now: Clock) -> Delay {
+        let at = self.0 & !Self::IN_TICKS;
+        if self.in_ticks() {
+            Delay::Ticks(at.saturating_sub(now.ticks))
+        } else {
+            Delay::Time(Duration::from_nanos(at.saturating_sub(now.nanos)))
+        }
+    }
+
+    /// By how many nanoseconds the clock has overshot. Ticks are never overshot.
+    pub fn overshoot(self, now: Clock) -> u64 {
+        now.nanos.saturating_sub(self.0)
+    }
+}
+
+/// Items by deadline. Looking costs nothing while none is due.
+#[derive(Clone)]
+pub(crate) struct Schedule<T> {
+    by_unit: [BinaryHeap<Reverse<(Deadline, T)>>; 2],
+}
+
+impl<T: Ord> Default for Schedule<T> {
+    fn default() -> Self {
+        Self { by_unit: Default::default() }
+    }
+}
+
+impl<T: Ord + Copy> Schedule<T> {
+    pub fn len(&self) -> usize {
+        self.by_unit.iter().map(BinaryHeap::len).sum()
+    }
+
+    pub fn push(&mut self, deadline: Deadline, item: T) {
+        self.by_unit[usize::from(deadline.in_ticks())].push(Reverse((deadline, item)));
+    }
+
+    /// Takes the earliest item of either unit if it is due and `ready`, time before ticks.
+    pub fn pop_due(&mut self, now: Clock, ready: impl Fn(T) -> bool) -> Option<(Deadline, T)> {
+        self.by_unit.iter_mut().find_map(|heap| {
+            let &Reverse((deadline, item)) = heap.peek()?;
+            (deadline.is_due(now) && ready(item)).then(|| heap.pop())?.map(|entry| entry.0)
+        })
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(Deadline, T) -> bool) {
+        for heap in &mut self.by_unit {
+            heap.retain(|&Reverse((deadline, item))| keep(deadline, item));
+        }
+    }
+
+    /// Every item, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (Deadline, T)> {
+        self.by_unit.iter().flatten().map(|entry| entry.0)
+    }
+
+    pub fn clear(&mut self) {
+        self.by_unit.iter_mut().for_each(BinaryHeap::clear);
+    }
+}
+
+/// The entities whose turn it is in one tick of a period.
+///
+/// The period is a circle of 2^32 points. Each entity has a point, and a tick covers an arc.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    start: u32,
+    length: u32,
+}
+
+impl Turn {
+    /// The arc between two readings, or `None` if it is the whole circle.
+    pub fn of(period: Delay, before: Clock, now: Clock) -> Option<Self> {
+        let (before, now) = (before.in_unit_of(period), now.in_unit_of(period));
+        let period = period.amount();
+        let point = |at: u64| ((u128::from(at % period) << 32) / u128::from(period)) as u32;
+        (now - before < period)
+            .then(|| Self { start: point(before), length: point(now).wrapping_sub(point(before)) })
+    }
+
+    #[inline]
+    pub fn includes(self, entity: Entity) -> bool {
+        // Multiples of the golden ratio lie evenly round a circle for any run of ids.
+        let point = entity.id().wrapping_mul(0x9E37_79B9);
+        point.wrapping_sub(self.start) < self.length
+    }
+}
