@@ -2,6 +2,8 @@
 //! and the results.
 
 pub mod cycle;
+pub mod heap;
 pub mod race;
 pub mod report;
+pub mod ring;
 pub mod table;

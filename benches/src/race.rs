@@ -80,10 +80,7 @@ pub struct Track {
 impl Default for Track {
     /// The settings behind the published figures.
     fn default() -> Self {
-        Self {
-            turns: 5,
-            sample_size: 20_000,
-        }
+        Self { turns: 5, sample_size: 20_000 }
     }
 }
 
@@ -152,9 +149,7 @@ impl Track {
 
 /// The middle one of `samples`, which must not be empty.
 pub fn median(samples: &mut [f64]) -> f64 {
-    *samples
-        .select_nth_unstable_by(samples.len() / 2, f64::total_cmp)
-        .1
+    *samples.select_nth_unstable_by(samples.len() / 2, f64::total_cmp).1
 }
 
 fn agreed_checksum(entrants: &mut [Entrant]) -> Result<u64> {

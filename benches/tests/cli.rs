@@ -42,10 +42,7 @@ fn bad_options_are_refused_by_name() {
         "report --plots no/such/folder",
     ] {
         let output = run(arguments);
-        let option = arguments
-            .split(' ')
-            .find(|word| word.starts_with("--"))
-            .unwrap();
+        let option = arguments.split(' ').find(|word| word.starts_with("--")).unwrap();
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(2), "{arguments}");
         assert!(message.contains(option), "{arguments}: {message}");

@@ -24,13 +24,7 @@ pub trait Cycle: Sized + 'static {
 /// Makes a contender of `C`.
 pub fn drive<C: Cycle>(scene: &Scene) -> Result<Box<dyn Contender>> {
     let (cycle, handles) = C::spawn(scene)?;
-    Ok(Box::new(Driver {
-        cycle,
-        handles,
-        script: Script::new(scene),
-        mail: Vec::new(),
-        played: 0,
-    }))
+    Ok(Box::new(Driver { cycle, handles, script: Script::new(scene), mail: Vec::new(), played: 0 }))
 }
 
 struct Driver<C: Cycle> {
@@ -43,11 +37,7 @@ struct Driver<C: Cycle> {
 
 impl<C: Cycle> Contender for Driver<C> {
     fn prepare(&mut self, frames: usize) {
-        let address = |_| {
-            let recipients = self.script.next_frame();
-            recipients.iter().map(|&at| self.handles[at]).collect()
-        };
-        self.mail = (0..frames).map(address).collect();
+        self.mail = (0..frames).map(|_| self.script.next_frame(&self.handles)).collect();
         self.played = 0;
     }
 

@@ -7,14 +7,17 @@ mod peers;
 mod scene;
 mod script;
 mod with_enum;
+mod with_fsm;
 mod with_objects;
 mod with_statig;
 
 use anyhow::Result;
 
-use driver::{Cycle, drive};
+pub use driver::Cycle;
+use driver::drive;
 pub use scene::{Scene, State, Width};
 pub use script::Script;
+pub use with_fsm::{Cycler, WithFsm};
 
 use crate::race::{Contender, Standings, Track};
 
@@ -39,6 +42,8 @@ pub type Spawn = fn(&Scene) -> Result<Box<dyn Contender>>;
 
 /// Every contender in this build. A name appears twice where there are two good ways to write it.
 pub const ROSTER: &[(&str, Spawn)] = &[
+    (BATCHED, drive::<WithFsm<true>>),
+    (PLAIN, drive::<WithFsm<false>>),
     (ENUM, drive::<with_enum::WithEnum>),
     (OBJECTS, drive::<with_objects::WithObjects>),
     (STATIG, drive::<with_statig::WithStatig>),

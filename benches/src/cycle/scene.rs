@@ -64,13 +64,7 @@ pub struct Scene {
 impl Scene {
     /// Narrow entities, spread evenly over the states, with no freed ids.
     pub const fn new(entities: u32, churn: f64) -> Self {
-        Self {
-            entities,
-            churn,
-            width: Width::Narrow,
-            freed: 0,
-            mostly: None,
-        }
+        Self { entities, churn, width: Width::Narrow, freed: 0, mostly: None }
     }
 
     /// Each entity's first state and components. Every call gives the same crowd.

@@ -32,8 +32,8 @@ impl Script {
         }
     }
 
-    /// The next frame's recipients by their place in the crowd: in random order, none twice.
-    pub fn next_frame(&mut self) -> Vec<usize> {
+    /// The next frame's recipients among the crowd's `handles`: in random order, none twice.
+    pub fn next_frame<H: Copy>(&mut self, handles: &[H]) -> Vec<H> {
         self.owed += self.per_frame;
         let count = self.owed as usize;
         self.owed = self.owed.fract();
@@ -43,7 +43,7 @@ impl Script {
         for &(state, index) in &chosen {
             self.members[state.next() as usize].push(index);
         }
-        chosen.into_iter().map(|(_, index)| index).collect()
+        chosen.into_iter().map(|(_, index)| handles[index]).collect()
     }
 
     fn choose(&mut self) -> Option<(State, usize)> {

@@ -27,15 +27,14 @@ impl Cycle for WithEnum {
             let state = states.get_mut(entity).context("no such entity")?;
             *state = state.next();
         }
-        self.world
-            .query_mut::<(&State, Parts)>()
-            .into_iter()
-            .for_each(|(state, parts)| match state {
+        self.world.query_mut::<(&State, Parts)>().into_iter().for_each(
+            |(state, parts)| match state {
                 State::Idle => {}
                 State::Patrol => patrol(parts.position, parts.velocity),
                 State::Chase => chase(parts.position, parts.goal),
                 State::Attack => attack(parts.stamina),
-            });
+            },
+        );
         Ok(())
     }
 

@@ -35,10 +35,7 @@ macro_rules! behaviour {
 }
 
 behaviour!(Idle, Patrol, |_| ());
-behaviour!(Patrol, Chase, |parts| patrol(
-    parts.position,
-    parts.velocity
-));
+behaviour!(Patrol, Chase, |parts| patrol(parts.position, parts.velocity));
 behaviour!(Chase, Attack, |parts| chase(parts.position, parts.goal));
 behaviour!(Attack, Idle, |parts| attack(parts.stamina));
 
@@ -52,12 +49,8 @@ struct Brain {
 
 impl Brain {
     fn new(state: State) -> Self {
-        let behaviours: [Box<dyn Behaviour>; 4] = [
-            Box::new(Idle),
-            Box::new(Patrol),
-            Box::new(Chase),
-            Box::new(Attack),
-        ];
+        let behaviours: [Box<dyn Behaviour>; 4] =
+            [Box::new(Idle), Box::new(Patrol), Box::new(Chase), Box::new(Attack)];
         let mut resting: FxHashMap<_, _> = State::ALL.into_iter().zip(behaviours).collect();
         Self {
             state,

@@ -65,15 +65,14 @@ impl Cycle for WithStatig {
             machine.handle(&Advance);
         }
         // Reading the state spares each entity the dispatch of an update event.
-        self.world
-            .query_mut::<(&Machine, Parts)>()
-            .into_iter()
-            .for_each(|(machine, parts)| match machine.state() {
+        self.world.query_mut::<(&Machine, Parts)>().into_iter().for_each(|(machine, parts)| {
+            match machine.state() {
                 State::Idle {} => {}
                 State::Patrol {} => patrol(parts.position, parts.velocity),
                 State::Chase {} => chase(parts.position, parts.goal),
                 State::Attack {} => attack(parts.stamina),
-            });
+            }
+        });
         Ok(())
     }
 

@@ -6,9 +6,7 @@ use super::TYPICAL;
 use crate::cycle::{self, BATCHED, ENUM, PLAIN, STATIG, Scene};
 use crate::race::{Standings, Track};
 
-const CHURNS: [f64; 11] = [
-    0.0, 0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4,
-];
+const CHURNS: [f64; 11] = [0.0, 0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4];
 
 /// One race per churn, in rising order from none.
 pub struct ChurnSweep(pub Vec<(f64, Standings)>);
@@ -17,10 +15,7 @@ impl ChurnSweep {
     pub fn measure(track: &Track) -> Result<Self> {
         let race = |&churn| {
             let scene = Scene { churn, ..TYPICAL };
-            Ok((
-                churn,
-                cycle::race(track, &scene, &[BATCHED, PLAIN, ENUM, STATIG])?,
-            ))
+            Ok((churn, cycle::race(track, &scene, &[BATCHED, PLAIN, ENUM, STATIG])?))
         };
         CHURNS.iter().map(race).collect::<Result<_>>().map(Self)
     }

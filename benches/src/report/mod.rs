@@ -21,68 +21,32 @@ const TYPICAL: Scene = Scene::new(100_000, 0.01);
 pub fn write(track: &Track, plots: &Path, out: &mut impl Write) -> Result<()> {
     let everyone = cycle::names();
     let sizes: Vec<Standings> = (cycle::COUNTS.iter())
-        .map(|&entities| {
-            cycle::race(
-                track,
-                &Scene {
-                    entities,
-                    ..TYPICAL
-                },
-                &everyone,
-            )
-        })
+        .map(|&entities| cycle::race(track, &Scene { entities, ..TYPICAL }, &everyone))
         .collect::<Result<_>>()?;
-    writeln!(
-        out,
-        "## By entity count\n\n{}\n",
-        table::by_entities(&sizes)
-    )?;
+    writeln!(out, "## By entity count\n\n{}\n", table::by_entities(&sizes))?;
     plot::by_entities(&sizes, &plots.join("frame-time-by-entities.svg"))?;
 
     let churn = ChurnSweep::measure(track)?;
     plot::by_churn(&churn, &plots.join("frame-time-by-churn.svg"))?;
-    writeln!(
-        out,
-        "## Targets\n\n{}\n",
-        targets::measure(track, &sizes, &churn)?
-    )?;
+    writeln!(out, "## Targets\n\n{}\n", targets::measure(track, &sizes, &churn)?)?;
 
     writeln!(out, "## Where markers lose\n\n{}", weak_cases(track)?)?;
     Ok(())
 }
 
 fn weak_cases(track: &Track) -> Result<String> {
-    let wide = |churn| Scene {
-        churn,
-        width: Width::Wide,
-        ..TYPICAL
-    };
-    let mostly = |state| Scene {
-        mostly: Some(state),
-        ..TYPICAL
-    };
+    let wide = |churn| Scene { churn, width: Width::Wide, ..TYPICAL };
+    let mostly = |state| Scene { mostly: Some(state), ..TYPICAL };
     let scenes = [
-        Scene {
-            churn: 0.3,
-            ..TYPICAL
-        },
-        Scene {
-            churn: 1.0,
-            ..TYPICAL
-        },
+        Scene { churn: 0.3, ..TYPICAL },
+        Scene { churn: 1.0, ..TYPICAL },
         wide(0.01),
         wide(0.1),
         mostly(State::Idle),
         mostly(State::Patrol),
         mostly(State::Chase),
-        Scene {
-            entities: 10,
-            ..TYPICAL
-        },
-        Scene {
-            entities: 100,
-            ..TYPICAL
-        },
+        Scene { entities: 10, ..TYPICAL },
+        Scene { entities: 100, ..TYPICAL },
     ];
     let row = |scene: &Scene| {
         let race = cycle::race(track, scene, &[BATCHED, PLAIN, ENUM])?;
@@ -93,17 +57,9 @@ fn weak_cases(track: &Track) -> Result<String> {
             speedup(BATCHED),
             speedup(PLAIN),
         ];
-        cells
-            .into_iter()
-            .collect::<Option<_>>()
-            .context("a contender is missing")
+        cells.into_iter().collect::<Option<_>>().context("a contender is missing")
     };
     let rows: Vec<_> = scenes.iter().map(row).collect::<Result<_>>()?;
-    let header = [
-        "Case",
-        "`enum` frame",
-        "`hecs-fsm` speed-up",
-        "`hecs-fsm-plain` speed-up",
-    ];
+    let header = ["Case", "`enum` frame", "`hecs-fsm` speed-up", "`hecs-fsm-plain` speed-up"];
     Ok(table::markdown(header, rows))
 }

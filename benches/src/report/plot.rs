@@ -27,29 +27,16 @@ const COLOURS: [RGBColor; 8] = [
 
 /// Frame time by entity count, on logarithmic axes.
 pub fn by_entities(races: &[Standings], path: &Path) -> Result<()> {
-    let races: Vec<_> = races
-        .iter()
-        .map(|race| (f64::from(race.entities), race))
-        .collect();
-    let times = || {
-        races
-            .iter()
-            .flat_map(|(_, race)| &race.timings)
-            .map(|timing| timing.frame_ns)
-    };
+    let races: Vec<_> = races.iter().map(|race| (f64::from(race.entities), race)).collect();
+    let times = || races.iter().flat_map(|(_, race)| &race.timings).map(|timing| timing.frame_ns);
     let counts = races[0].0 / 1.2..races[races.len() - 1].0 * 1.2;
     let times = times().fold(f64::MAX, f64::min) / 2.0..times().fold(0.0, f64::max) * 2.0;
 
     let canvas = canvas(path)?;
-    let title = format!(
-        "Frame time by entity count, {}% churn",
-        TYPICAL.churn * 100.0
-    );
+    let title = format!("Frame time by entity count, {}% churn", TYPICAL.churn * 100.0);
     let mut chart =
         frame(&canvas, &title).build_cartesian_2d(counts.log_scale(), times.log_scale())?;
-    draw(&mut chart, &races, "entities", |count| {
-        table::count(count.round() as u32)
-    })?;
+    draw(&mut chart, &races, "entities", |count| table::count(count.round() as u32))?;
     Ok(canvas.present()?)
 }
 
@@ -61,16 +48,11 @@ pub fn by_churn(sweep: &ChurnSweep, path: &Path) -> Result<()> {
     let top = enum_times.fold(0.0, f64::max) * 2.0;
 
     let canvas = canvas(path)?;
-    let title = format!(
-        "Frame time by churn, {} entities",
-        table::count(TYPICAL.entities)
-    );
+    let title = format!("Frame time by churn, {} entities", table::count(TYPICAL.entities));
     let mut chart =
         frame(&canvas, &title).build_cartesian_2d(0.0..sweep.highest() * 1.02, 0.0..top)?;
     let x_title = "share of entities that change state each frame";
-    draw(&mut chart, &races, x_title, |churn| {
-        format!("{:.0}%", churn * 100.0)
-    })?;
+    draw(&mut chart, &races, x_title, |churn| format!("{:.0}%", churn * 100.0))?;
 
     for (name, offset) in [(BATCHED, 12), (PLAIN, -24)] {
         if let Some(point) = sweep.break_even(name) {
@@ -94,11 +76,7 @@ fn canvas(path: &Path) -> Result<Canvas<'_>> {
 
 fn frame<'a, 'b>(canvas: &'a Canvas<'b>, title: &str) -> ChartBuilder<'a, 'static, SVGBackend<'b>> {
     let mut builder = ChartBuilder::on(canvas);
-    builder
-        .caption(title, (FONT, 22))
-        .margin(16)
-        .x_label_area_size(48)
-        .y_label_area_size(80);
+    builder.caption(title, (FONT, 22)).margin(16).x_label_area_size(48).y_label_area_size(80);
     builder
 }
 
@@ -126,9 +104,7 @@ where
 
     let top = chart.y_range().end;
     for (name, colour) in crate::cycle::names().into_iter().zip(COLOURS) {
-        let points = races
-            .iter()
-            .filter_map(|(x, race)| Some((*x, race.frame_ns(name)?)));
+        let points = races.iter().filter_map(|(x, race)| Some((*x, race.frame_ns(name)?)));
         // plotters would pin points above the top to the edge, which bends the line.
         let points: Vec<_> = points.take_while(|&(_, y)| y <= top).collect();
         if points.is_empty() {

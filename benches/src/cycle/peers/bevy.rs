@@ -108,9 +108,7 @@ impl<S: Storage> Systems<S> {
 
     pub fn state(&self, has: impl Fn(ComponentId) -> bool) -> Result<State> {
         let mut states = State::ALL.into_iter();
-        states
-            .find(|&state| has(self.markers[state as usize]))
-            .context("no marker")
+        states.find(|&state| has(self.markers[state as usize])).context("no marker")
     }
 
     pub fn read(&self, world: &World, entity: Entity) -> Result<(State, Position, Stamina)> {

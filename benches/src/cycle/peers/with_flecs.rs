@@ -21,9 +21,7 @@ impl WithFlecs {
     fn state(&self, entity: EntityView<'_>) -> Result<State> {
         let target = entity.target(self.relationship, 0).context("no state")?;
         let mut states = State::ALL.into_iter();
-        states
-            .find(|&state| self.targets[state as usize] == target.id())
-            .context("unknown state")
+        states.find(|&state| self.targets[state as usize] == target.id()).context("unknown state")
     }
 }
 
@@ -76,11 +74,8 @@ impl Cycle for WithFlecs {
             while tables.next() {
                 let mut positions = tables.field_mut::<Position>(0);
                 let velocities = tables.field::<Velocity>(1);
-                (positions
-                    .as_mut_slice()
-                    .iter_mut()
-                    .zip(velocities.as_slice()))
-                .for_each(|(position, velocity)| patrol(position, velocity));
+                (positions.as_mut_slice().iter_mut().zip(velocities.as_slice()))
+                    .for_each(|(position, velocity)| patrol(position, velocity));
             }
         });
         self.chase.run(|mut tables| {

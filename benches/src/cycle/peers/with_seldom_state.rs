@@ -47,10 +47,12 @@ impl Cycle for WithSeldomState {
 
     fn spawn(scene: &Scene) -> Result<(Self, Vec<Entity>)> {
         let mut app = App::empty();
-        app.add_plugins(StateMachinePlugin::default().schedule(Update))
-            .edit_schedule(Update, |schedule| {
+        app.add_plugins(StateMachinePlugin::default().schedule(Update)).edit_schedule(
+            Update,
+            |schedule| {
                 schedule.set_executor_kind(ExecutorKind::SingleThreaded);
-            });
+            },
+        );
         let handles = bevy::spawn::<Table, _>(app.world_mut(), scene, || {
             let machine = StateMachine::default()
                 .trans::<Idle<Table>, _>(HasMail, Patrol::<Table>::default())

@@ -1,0 +1,107 @@
+//! This library.
+
+use anyhow::{Context, Result};
+use hecs::{Entity, World};
+use hecs_fsm::{Chart, Fsm, Machine, Start, SystemCx};
+
+use super::body::cargo::Cargo;
+use super::body::{self, Body, FRAME, Goal, Position, Stamina, Velocity};
+use super::{Cycle, Scene, State};
+
+/// The cycle's machine.
+pub struct Cycler;
+
+impl Machine for Cycler {
+    type Context<'a> = ();
+}
+
+#[derive(Default)]
+struct Idle;
+#[derive(Default)]
+struct Patrol;
+#[derive(Default)]
+struct Chase;
+#[derive(Default)]
+struct Attack;
+
+struct Advance;
+
+fn patrol(_: &mut SystemCx<Cycler>, (position, velocity): (&mut Position, &Velocity)) {
+    body::patrol(position, velocity);
+}
+
+fn chase(_: &mut SystemCx<Cycler>, (position, goal): (&mut Position, &Goal)) {
+    body::chase(position, goal);
+}
+
+fn attack(_: &mut SystemCx<Cycler>, stamina: &mut Stamina) {
+    body::attack(stamina);
+}
+
+/// The cycle on hecs-fsm, with its components listed for batch moves if `LISTED`.
+pub struct WithFsm<const LISTED: bool> {
+    /// The crowd.
+    pub world: World,
+    /// Its machine.
+    pub fsm: Fsm<Cycler>,
+}
+
+impl<const LISTED: bool> Cycle for WithFsm<LISTED> {
+    type Handle = Entity;
+
+    fn spawn(scene: &Scene) -> Result<(Self, Vec<Entity>)> {
+        let mut chart = Chart::builder()
+            .state::<Idle>(|s| {
+                s.on::<Advance>().to::<Patrol>();
+            })
+            .state::<Patrol>(|s| {
+                s.system(patrol);
+                s.on::<Advance>().to::<Chase>();
+            })
+            .state::<Chase>(|s| {
+                s.system(chase);
+                s.on::<Advance>().to::<Attack>();
+            })
+            .state::<Attack>(|s| {
+                s.system(attack);
+                s.on::<Advance>().to::<Idle>();
+            });
+        if LISTED {
+            chart = chart.batch::<Body>().batch::<Cargo>();
+        }
+        let fsm = Fsm::new(chart.build()?);
+        let (world, handles) = scene.spawn(|state| {
+            let start: Start<Cycler> = match state {
+                State::Idle => Start::at(Idle),
+                State::Patrol => Start::at(Patrol),
+                State::Chase => Start::at(Chase),
+                State::Attack => Start::at(Attack),
+            };
+            (start,)
+        });
+        Ok((Self { world, fsm }, handles))
+    }
+
+    fn frame(&mut self, recipients: &[Entity]) -> Result<()> {
+        for &entity in recipients {
+            self.fsm.send(entity, Advance);
+        }
+        Ok(self.fsm.tick(&mut self.world, &mut (), FRAME)?)
+    }
+
+    fn read(&mut self, entity: Entity) -> Result<(State, Position, Stamina)> {
+        let (&position, &stamina) = self.world.query_one_mut::<(&Position, &Stamina)>(entity)?;
+        // The markers themselves, since they are what a game's queries see.
+        let entity = self.world.entity(entity)?;
+        let markers = [
+            entity.has::<Idle>(),
+            entity.has::<Patrol>(),
+            entity.has::<Chase>(),
+            entity.has::<Attack>(),
+        ];
+        let state = (State::ALL.into_iter())
+            .find(|&state| markers == State::ALL.map(|other| other == state))
+            .context("not exactly one marker")?;
+        Ok((state, position, stamina))
+    }
+}
