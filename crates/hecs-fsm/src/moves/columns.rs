@@ -22,14 +22,16 @@ struct Home {
     addresses: Range<usize>,
 }
 
+/// Each with the number of its entities. Not kept in the `Batcher`, since a batch is not `Send`.
+pub(super) type Batches = Vec<(ColumnBatch, usize)>;
+
 #[derive(Default)]
 pub(super) struct Batcher {
     /// Where agents were last seen. Addresses decide, so a stale entry does no harm.
     homes: Vec<Home>,
     rows: Vec<u32>,
     handles: Vec<Entity>,
-    /// Each with the number of `handles` that it takes.
-    batches: Vec<(ColumnBatch, usize)>,
+
     free_list: Vec<Entity>,
 }
 
@@ -77,6 +79,7 @@ impl Batcher {
         world: &World,
         movers: &mut Vec<Mover>,
         cargo: &mut Cargo,
+        batches: &mut Batches,
     ) {
         let (mut done, mut left, mut sorted) = (0, 0, false);
         while let Some(first) = movers.get(done) {
@@ -100,7 +103,7 @@ impl Batcher {
             match source.and_then(|source| fill(shape, relabel, source, &self.rows, group, cargo)) {
                 Some(batch) => {
                     self.handles.extend(group.iter().map(|mover| mover.entity));
-                    self.batches.push((batch, count));
+                    batches.push((batch, count));
                 }
                 None => {
                     movers.copy_within(done..done + count, left);
@@ -113,13 +116,13 @@ impl Batcher {
     }
 
     /// Replaces the gathered entities by their batches. This shifts rows, so it comes last.
-    pub fn spawn(&mut self, world: &mut World) {
-        if self.batches.is_empty() {
+    pub fn spawn(&mut self, world: &mut World, batches: Batches) {
+        if batches.is_empty() {
             return;
         }
         let world = FreeListAside::new(world, &mut self.free_list);
         let mut handles = &self.handles[..];
-        for (batch, count) in self.batches.drain(..) {
+        for (batch, count) in batches {
             world.world.spawn_column_batch_at(&handles[..count], batch);
             handles = &handles[count..];
         }

@@ -95,6 +95,10 @@ impl Roster {
     /// Gives the entity its seat, which must be empty, and a blank record.
     pub fn seat(&mut self, entity: Entity) {
         let id = entity.id() as usize;
+        if id >= self.generations.capacity() {
+            // Doubling would waste up to four of the 32 bytes that an entity may cost.
+            self.generations.reserve_exact(id + id / 4 + 16 - self.capacity());
+        }
         self.generations.resize(self.capacity().max(id + 1), 0);
         self.generations[id] = generation(entity);
         self.seated += 1;

@@ -1,0 +1,20 @@
+//! The library's behaviour, through its public API.
+
+#[macro_use]
+mod game;
+
+mod abuse;
+mod batch_moves;
+mod building;
+mod debugging;
+mod faults;
+mod lifecycle;
+mod loads;
+mod mail;
+mod ordering;
+mod saves;
+mod snapshots;
+mod statecharts;
+mod timing;
+mod transitions;
+mod waiting;
