@@ -32,7 +32,7 @@ pub const RELIEF: Duration = Duration::from_secs(10);
 pub const GUARD_HEALTH: u8 = 3;
 /// Within this many metres, a guard is sure of what it sees.
 pub const CLEAR_SIGHT: f32 = 4.0;
-/// Within this many metres, a guard notices something.
+/// Within this many metres, a guard notices an intruder that runs.
 pub const SIGHT: f32 = 5.5;
 /// The cosine of half the vision cone's angle.
 pub const CONE: f32 = 0.8;
@@ -53,7 +53,7 @@ const TURN: f32 = 6.0;
 pub enum Sighting {
     /// An intruder in plain view.
     Spotted(Spotted),
-    /// Footsteps, or a shape at the far end of the cone.
+    /// Footsteps, or something running at the far end of the cone.
     Clue(Clue),
 }
 
@@ -63,7 +63,8 @@ pub fn look(level: &Level, pose: &Pose, post: &Post) -> Option<Sighting> {
     let target = level.intruder(post)?;
     let offset = target.position - pose.position;
     let distance = offset.length();
-    let seen = distance <= SIGHT && offset.dot(pose.facing) >= CONE * distance;
+    let range = if target.loud { SIGHT } else { CLEAR_SIGHT };
+    let seen = distance <= range && offset.dot(pose.facing) >= CONE * distance;
     let heard = target.loud && distance <= FOOTSTEP_RANGE;
     if !(seen || heard) || !plan::in_line_of_sight(pose.position, target.position) {
         None

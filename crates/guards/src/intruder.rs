@@ -95,7 +95,7 @@ pub fn step(
     }
 }
 
-fn break_in(world: &mut World, level: &mut Level, compound: usize) {
+pub(crate) fn break_in(world: &mut World, level: &mut Level, compound: usize) {
     let position = plan::ENTRANCE;
     let facing = Vec2::X;
     let intruder = Intruder {
@@ -130,17 +130,10 @@ fn raid(
     if position.distance(plan::VAULT) < 0.8 {
         return leave(world, level, compound, entity, Outcome::Won);
     }
-    level.compounds[compound].intruder = Some(Target {
-        entity,
-        position,
-        loud,
-    });
+    level.compounds[compound].intruder = Some(Target { entity, position, loud });
 
     if intruder.since_strike == 0 {
-        let hit = Hit {
-            damage: 1,
-            from: position,
-        };
+        let hit = Hit { damage: 1, from: position };
         level
             .guards_near(world, compound as u32, position, STRIKE_RANGE)
             .filter(|&(_, at)| plan::in_line_of_sight(position, at))

@@ -61,15 +61,9 @@ impl Level {
     /// Lays out enough compounds for `guards` guards, and has `spawn` create each guard.
     pub fn new(guards: u32, seed: u64, spawn: impl FnMut(GuardBundle) -> Entity) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let roster: Vec<_> = (0..guards)
-            .map(|number| on_patrol(number, &mut rng))
-            .map(spawn)
-            .collect();
-        let quiet = Compound {
-            intruder: None,
-            last_raid: None,
-            last_shout: None,
-        };
+        let roster: Vec<_> =
+            (0..guards).map(|number| on_patrol(number, &mut rng)).map(spawn).collect();
+        let quiet = Compound { intruder: None, last_raid: None, last_shout: None };
         Self {
             tick: 0,
             compounds: vec![quiet; roster.len().div_ceil(GARRISON).max(1)],
@@ -140,6 +134,15 @@ impl Level {
             let _ = world.despawn(*holder);
             *holder = spawn(world, relief);
         }
+    }
+
+    /// Whether every post in `world` and among the vacancies is one that this level has.
+    pub(crate) fn fits(&self, world: &mut World) -> bool {
+        let exists = |post: &Post| {
+            (post.route as usize) < self.garrison(post.compound).len() && post.corner < 4
+        };
+        let mut posts = world.query_mut::<&Post>().into_iter().chain(&self.vacancies);
+        self.compounds.len() == self.roster.len().div_ceil(GARRISON).max(1) && posts.all(exists)
     }
 
     /// A random number, for callers that run in a fixed order.

@@ -11,7 +11,7 @@ const SOUTH_DOORS: [Vec2; 3] = [vec2(7.5, 13.5), vec2(17.5, 13.5), vec2(27.5, 13
 const NORTH_DOORS: [Vec2; 3] = [vec2(5.5, 6.5), vec2(17.5, 6.5), vec2(29.5, 6.5)];
 /// Ticks that it stands its ground after a wound: long enough for three strikes.
 const GRUDGE: u8 = 55;
-const THROW_PERIOD: u64 = 420;
+const THROW_PERIOD: u64 = 1500;
 
 /// The intruder's next move. It remembers nothing, so a loaded game plays on the same way.
 pub(crate) fn play(pose: &Pose, health: &Health, intruder: &Intruder, tick: u64) -> Input {
@@ -26,7 +26,7 @@ pub(crate) fn play(pose: &Pose, health: &Health, intruder: &Intruder, tick: u64)
     let throwing = tick % THROW_PERIOD == habit(2, THROW_PERIOD);
     Input {
         heading: if fighting { Vec2::ZERO } else { onwards },
-        sneak: health.0 == INTRUDER_HEALTH,
+        sneak: health.0 == INTRUDER_HEALTH && pose.position.distance(plan::ENTRANCE) > 5.0,
         strike: fighting,
         throw: throwing.then(|| pose.position + (pose.facing + pose.facing.perp()) * 5.0),
     }

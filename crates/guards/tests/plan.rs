@@ -5,9 +5,7 @@ use guards::paths::next_point;
 use guards::plan::{self, HEIGHT, ROUTES, WIDTH};
 
 fn open_cells() -> impl Iterator<Item = IVec2> {
-    (0..WIDTH * HEIGHT)
-        .map(|i| ivec2(i % WIDTH, i / WIDTH))
-        .filter(|&cell| !plan::is_wall(cell))
+    (0..WIDTH * HEIGHT).map(|i| ivec2(i % WIDTH, i / WIDTH)).filter(|&cell| !plan::is_wall(cell))
 }
 
 #[test]

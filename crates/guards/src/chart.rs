@@ -1,0 +1,79 @@
+//! The guard chart.
+
+use hecs_fsm::{BuildError, Chart, Machine};
+
+use crate::behaviour::{GLANCE, RELIEF, SEARCH, STARE, STUN, SWING};
+use crate::components::{GuardBundle, Quarry};
+use crate::hooks::*;
+use crate::level::Level;
+use crate::messages::*;
+use crate::states::*;
+
+/// The machine that every guard runs.
+pub struct Guard;
+
+impl Machine for Guard {
+    type Context<'a> = Level;
+}
+
+/// Builds the guard chart.
+///
+/// # Errors
+/// If an edit to this function has made the chart unsound.
+#[rustfmt::skip]
+pub fn chart() -> Result<Chart<Guard>, BuildError> {
+    Chart::builder()
+        .state::<Alive>(|s| {
+            s.on::<Hit>().run(take_hit);
+            s.on::<Dazed>().push::<Stunned>();
+            s.on::<Died>().to::<Dead>();
+            s.state::<Watching>(|s| {
+                s.par_system(look).every(GLANCE);
+                s.on::<Spotted>().to::<Chasing>();
+                s.on::<Shout>().run(|cx, shout| note(cx, shout.0)).to::<Searching>();
+                s.on::<Clue>().run(|cx, clue| note(cx, clue.0));
+                s.state::<Patrolling>(|s| {
+                    s.par_system(patrol);
+                    s.on::<Clue>().run(|cx, clue| note(cx, clue.0)).to::<Suspicious>();
+                });
+                s.state::<Suspicious>(|s| {
+                    s.system(stare);
+                    s.after(STARE).to::<Searching>();
+                });
+                s.state::<Searching>(|s| {
+                    s.par_system(search);
+                    s.after(SEARCH).to::<Returning>();
+                });
+                s.state::<Returning>(|s| {
+                    s.system(walk_back);
+                    s.on::<Clue>().run(|cx, clue| note(cx, clue.0)).to::<Suspicious>();
+                    s.when(on_route).to::<Patrolling>();
+                });
+            });
+            s.state::<Hunting>(|s| {
+                s.data(|cx| Ok(Quarry(cx.message::<Spotted>()?.0)));
+                s.enter(shout);
+                s.system(track).every(GLANCE);
+                s.on::<Escaped>().to::<Searching>();
+                s.state::<Chasing>(|s| {
+                    s.system(chase);
+                    s.when(in_reach).to::<Attacking>();
+                });
+                s.state::<Attacking>(|s| {
+                    s.system(stare);
+                    s.after(SWING).run(swing).to::<Attacking>().reenter();
+                    s.when(out_of_reach).to::<Chasing>();
+                });
+            });
+            s.state::<Stunned>(|s| {
+                s.on::<Dazed>(); // One stun at a time.
+                s.after(STUN).pop();
+            });
+        })
+        .state::<Dead>(|s| { s.after(RELIEF).run(call_relief); })
+        .batch::<GuardBundle>().batch::<(Quarry,)>()
+        .saved::<Spotted>("spotted").saved::<Escaped>("escaped").saved::<Clue>("clue")
+        .saved::<Shout>("shout").saved::<Hit>("hit").saved::<Dazed>("dazed")
+        .saved::<Died>("died").saved::<Quarry>("quarry")
+        .build()
+}

@@ -1,0 +1,90 @@
+//! Joins the chart to the [`behaviour`] functions: each fetches their arguments and posts their mail.
+
+use glam::Vec2;
+use hecs_fsm::HookResult;
+
+use crate::behaviour::{self, Sighting};
+use crate::chart::Guard;
+use crate::components::{Health, Mind, Pose, Post, Quarry};
+use crate::messages::{Dazed, Died, Hit};
+
+type Cx<'a, 'c> = hecs_fsm::Cx<'a, 'c, Guard>;
+type SystemCx<'a, 'c> = hecs_fsm::SystemCx<'a, 'c, Guard>;
+
+pub fn look(cx: &mut SystemCx, (pose, post): (&Pose, &Post)) {
+    match behaviour::look(cx.context, pose, post) {
+        Some(Sighting::Spotted(spotted)) => cx.send(cx.entity, spotted),
+        Some(Sighting::Clue(clue)) => cx.send(cx.entity, clue),
+        None => {}
+    }
+}
+
+pub fn track(cx: &mut SystemCx, (pose, post, quarry, mind): (&Pose, &Post, &Quarry, &mut Mind)) {
+    if let Some(escaped) = behaviour::track(cx.context, pose, post, quarry, mind) {
+        cx.send(cx.entity, escaped);
+    }
+}
+
+pub fn patrol(cx: &mut SystemCx, (pose, post): (&mut Pose, &mut Post)) {
+    behaviour::patrol(pose, post, cx.dt);
+}
+
+pub fn stare(cx: &mut SystemCx, (pose, mind): (&mut Pose, &Mind)) {
+    behaviour::stare(pose, mind, cx.dt);
+}
+
+pub fn search(cx: &mut SystemCx, (pose, mind): (&mut Pose, &mut Mind)) {
+    behaviour::search(pose, mind, cx.dt);
+}
+
+pub fn walk_back(cx: &mut SystemCx, (pose, post): (&mut Pose, &Post)) {
+    behaviour::walk_back(pose, post, cx.dt);
+}
+
+pub fn chase(cx: &mut SystemCx, (pose, mind): (&mut Pose, &Mind)) {
+    behaviour::chase(pose, mind, cx.dt);
+}
+
+pub fn on_route(_: &mut SystemCx, (pose, post): (&Pose, &Post)) -> bool {
+    behaviour::on_route(pose, post)
+}
+
+pub fn in_reach(cx: &mut SystemCx, (pose, post, quarry): (&Pose, &Post, &Quarry)) -> bool {
+    behaviour::in_reach(cx.context, pose, post, quarry)
+}
+
+pub fn out_of_reach(cx: &mut SystemCx, (pose, post, quarry): (&Pose, &Post, &Quarry)) -> bool {
+    behaviour::out_of_reach(cx.context, pose, post, quarry)
+}
+
+pub fn note(cx: &mut Cx, place: Vec2) -> HookResult {
+    cx.get::<&mut Mind>()?.lead = place;
+    Ok(())
+}
+
+pub fn shout(cx: &mut Cx) -> HookResult {
+    let tell = |ally, shout| cx.mail.send(ally, shout);
+    Ok(behaviour::shout(cx.world, cx.context, cx.entity, tell)?)
+}
+
+pub fn swing(cx: &mut Cx) -> HookResult {
+    let quarry = *cx.get::<&Quarry>()?;
+    behaviour::swing(cx.world, quarry);
+    Ok(())
+}
+
+pub fn take_hit(cx: &mut Cx, hit: &Hit) -> HookResult {
+    let (health, mind) = cx.get::<(&mut Health, &mut Mind)>()?;
+    if behaviour::take_hit(health, mind, hit) {
+        cx.mail.send_urgent(cx.entity, Died);
+    } else {
+        cx.raise(Dazed);
+    }
+    Ok(())
+}
+
+pub fn call_relief(cx: &mut Cx) -> HookResult {
+    let post = *cx.get::<&Post>()?;
+    cx.context.vacate(post);
+    Ok(())
+}
