@@ -1,0 +1,131 @@
+//! The panel.
+
+use hecs::{Entity, World};
+use hecs_fsm::{Fsm, Machine, StateRef};
+use macroquad::prelude::*;
+
+use crate::details::{self, Row, Tone};
+use crate::diagram::{Diagram, Highlights};
+use crate::pen::{ACCENT, FAINT, GLOW, INK, PAPER, Pen, RULE, mix};
+use crate::traffic::Traffic;
+
+const WIDTH: f32 = 432.0;
+const MARGIN: f32 = 12.0;
+
+/// A panel down the right side of the window that shows one machine at work.
+///
+/// It lays the chart out when it first draws, so make another for another chart.
+pub struct Inspector {
+    visible: bool,
+    selected: Option<Entity>,
+    pen: Pen,
+    colors: Vec<(StateRef, Color)>,
+    scroll: f32,
+    chart: Option<(Diagram, Traffic)>,
+}
+
+impl Inspector {
+    /// A visible panel with no entity selected.
+    pub fn new() -> Self {
+        Self {
+            visible: true,
+            selected: None,
+            pen: Pen(16),
+            colors: Vec::new(),
+            scroll: 0.0,
+            chart: None,
+        }
+    }
+
+    /// Sets the size of the text. The default, 16, suits macroquad's built-in font.
+    #[must_use]
+    pub fn text_size(self, size: u16) -> Self {
+        Self { pen: Pen(size), chart: None, ..self }
+    }
+
+    /// Gives states the colours that they have in the game, which makes the chart a legend too.
+    #[must_use]
+    pub fn colors(self, colors: impl IntoIterator<Item = (StateRef, Color)>) -> Self {
+        Self { colors: colors.into_iter().collect(), chart: None, ..self }
+    }
+
+    /// Chooses the entity to show, or none.
+    pub fn select(&mut self, entity: Option<Entity>) {
+        self.selected = entity;
+    }
+
+    /// The entity that is shown.
+    pub fn selected(&self) -> Option<Entity> {
+        self.selected
+    }
+
+    /// Hides the panel, or shows it again.
+    pub fn toggle(&mut self) {
+        self.visible = !self.visible;
+    }
+
+    /// The pixels that the panel covers at the right of the window, or zero while it is hidden.
+    /// A game can keep its view and its clicks out of them.
+    pub fn width(&self) -> f32 {
+        if self.visible { WIDTH } else { 0.0 }
+    }
+
+    /// Draws the panel and follows the mouse. Call it once a frame, with the default camera.
+    ///
+    /// The cost depends on the chart, the trace and the waiting mail, not on the number of entities.
+    pub fn draw<M: Machine>(&mut self, fsm: &Fsm<M>, world: &World) {
+        let (diagram, traffic) = self.chart.get_or_insert_with(|| {
+            (Diagram::new(fsm.chart(), WIDTH, self.pen, &self.colors), Traffic::new(fsm))
+        });
+        traffic.update(fsm);
+        if !self.visible {
+            return;
+        }
+        let corner = vec2(screen_width() - WIDTH, -self.scroll);
+        let cursor = Vec2::from(mouse_position()) - corner;
+        let hovered = diagram.state_at(cursor);
+        let found = self.selected.and_then(|entity| fsm.inspect(world, entity));
+        let active: Vec<_> =
+            found.iter().flat_map(|found| &found.states).map(|&(state, _)| state).collect();
+        let rows = match (hovered, self.selected) {
+            (Some(state), _) => details::state(fsm.chart(), traffic, state),
+            (None, Some(entity)) => details::entity(fsm, entity, found.as_ref()),
+            (None, None) => details::overview(fsm, traffic),
+        };
+
+        draw_rectangle(corner.x, 0.0, WIDTH, screen_height(), PAPER);
+        draw_rectangle(corner.x, 0.0, 1.0, screen_height(), RULE);
+        diagram.draw(corner, fsm, &Highlights { traffic, active: &active, hovered });
+        let bottom = draw_rows(self.pen, &rows, corner + vec2(MARGIN, diagram.height));
+
+        let notches = if cursor.x >= 0.0 { mouse_wheel().1.clamp(-1.0, 1.0) } else { 0.0 };
+        if notches != 0.0 {
+            let most = (bottom + self.scroll - screen_height()).max(0.0);
+            self.scroll = (self.scroll - notches * 60.0).clamp(0.0, most);
+        }
+    }
+}
+
+impl Default for Inspector {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Returns the height on screen at which the rows end.
+fn draw_rows(pen: Pen, rows: &[Row], mut left: Vec2) -> f32 {
+    for Row(text, value, tone) in rows {
+        let colors = match *tone {
+            Tone::Heading => {
+                left.y += 6.0;
+                [ACCENT, FAINT]
+            }
+            Tone::Plain => [INK, FAINT],
+            Tone::Faint => [FAINT, FAINT],
+            Tone::Lit(glow) => [mix(FAINT, GLOW, glow); 2],
+        };
+        pen.write_pair(text, value, left, WIDTH - 2.0 * MARGIN, colors);
+        left.y += pen.line_height();
+    }
+    left.y
+}
