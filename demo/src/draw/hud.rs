@@ -1,0 +1,126 @@
+//! The bars above and below the map, and the card of each screen.
+
+use glam::{Vec2, vec2};
+use guards::Outcome;
+use guards::components::Health;
+use guards::intruder::INTRUDER_HEALTH;
+use macroquad::color::Color;
+use macroquad::shapes::{draw_poly, draw_rectangle};
+
+use super::palette::{BLOOD, FAINT, GOLD, NIGHT, TEXT, WALL};
+use super::text;
+use crate::camera::Area;
+use crate::controls::HELP;
+use crate::play::{Meter, Play};
+use crate::screens::Screen;
+
+const SIZE: u16 = 13;
+const LINE: f32 = 20.0;
+const MARGIN: f32 = 14.0;
+/// Room kept for the hit points, left of the readings.
+const HEALTH_WIDTH: f32 = 110.0;
+
+/// Pairs of a bright word and a faint one, wrapped to a width.
+pub struct Bar {
+    entries: Vec<(Vec2, String, &'static str)>,
+    width: f32,
+    pub height: f32,
+}
+
+impl Bar {
+    fn new(pairs: impl IntoIterator<Item = (String, &'static str)>, left: f32, width: f32) -> Self {
+        let mut pen = vec2(left, LINE + 2.0);
+        let place = |(bright, faint): (String, &'static str)| {
+            let length = text::width(&format!("{bright} {faint}"), SIZE);
+            if pen.x > left && pen.x + length > width - MARGIN {
+                pen = vec2(left, pen.y + LINE);
+            }
+            let start = pen;
+            pen.x += length + 20.0;
+            (start, bright, faint)
+        };
+        let entries = pairs.into_iter().map(place).collect();
+        Self { entries, width, height: pen.y + MARGIN }
+    }
+
+    pub fn controls(width: f32) -> Self {
+        Self::new(HELP.map(|(key, action)| (key.to_owned(), action)), MARGIN, width)
+    }
+
+    /// The numbers are padded so that the bar does not jitter.
+    pub fn readings(play: &Play, drawing: Meter, width: f32) -> Self {
+        let level = &play.game.level;
+        let readings = [
+            (level.roster().len().to_string(), "guards"),
+            (format!("{:6.2} ms", play.simulation.milliseconds()), "simulation"),
+            (format!("{:6.2} ms", drawing.milliseconds()), "drawing"),
+            (format!("{:6}", level.tick), "ticks"),
+        ];
+        Self::new(readings, MARGIN + HEALTH_WIDTH, width)
+    }
+
+    pub fn draw(&self, top: f32) {
+        draw_rectangle(0.0, top, self.width, self.height, NIGHT);
+        for (start, bright, faint) in &self.entries {
+            let start = *start + Vec2::Y * top;
+            let end = text::left(bright, start, SIZE, TEXT);
+            text::left(&format!(" {faint}"), start.with_x(end), SIZE, FAINT);
+        }
+    }
+}
+
+/// The player's hit points.
+pub fn health(play: &Play) {
+    let game = &play.game;
+    let health = game.player().and_then(|player| game.world.get::<&Health>(player).ok());
+    let left = health.map_or(0, |health| health.0);
+    for pip in 0..INTRUDER_HEALTH {
+        let colour = if pip < left { BLOOD } else { WALL };
+        draw_poly(MARGIN + 7.0 + f32::from(pip) * 18.0, 17.0, 4, 7.0, 0.0, colour);
+    }
+}
+
+/// Whatever `screen` lays over the map.
+pub fn screen(screen: Screen, map: Area) {
+    const AGAIN: &str = "Enter plays again. Hold R to rewind.";
+    match screen {
+        Screen::Playing => {}
+        Screen::Paused => banner(map, "Paused. P resumes, N steps one tick."),
+        Screen::Rewinding => banner(map, "<< Rewinding"),
+        Screen::GameOver(Outcome::Won) => card(map, "The gem is yours", GOLD, &[AGAIN]),
+        Screen::GameOver(Outcome::Lost) => card(map, "Cut down", BLOOD, &[AGAIN]),
+        Screen::Title => card(
+            map,
+            "Ten Guards",
+            GOLD,
+            &[
+                "You are the white one. Steal the gem.",
+                "Keep out of the cones: guards also hear you run.",
+                "",
+                "Every guard runs one hecs-fsm chart.",
+                "Click any of them to watch it think.",
+                "",
+                "Enter plays. 5 calls in 100,000 guards.",
+            ],
+        ),
+    }
+}
+
+fn banner(map: Area, message: &str) {
+    let (middle, width) = (map.centre().x, text::width(message, 16) + 32.0);
+    draw_rectangle(middle - width / 2.0, map.min.y + 12.0, width, 34.0, NIGHT.with_alpha(0.9));
+    text::centred(message, vec2(middle, map.min.y + 35.0), 16, GOLD);
+}
+
+fn card(map: Area, heading: &str, colour: Color, lines: &[&str]) {
+    let size = vec2(map.size().x.min(540.0), 112.0 + 24.0 * lines.len() as f32);
+    let corner = (map.centre() - size / 2.0).round();
+    draw_rectangle(map.min.x, map.min.y, map.size().x, map.size().y, NIGHT.with_alpha(0.3));
+    draw_rectangle(corner.x, corner.y, size.x, size.y, NIGHT.with_alpha(0.94));
+    draw_rectangle(corner.x, corner.y, size.x, 3.0, colour);
+    let top = corner.with_x(map.centre().x);
+    text::centred(heading, top + Vec2::Y * 62.0, 40, colour);
+    for (row, line) in lines.iter().enumerate() {
+        text::centred(line, top + Vec2::Y * (104.0 + 24.0 * row as f32), 16, TEXT);
+    }
+}

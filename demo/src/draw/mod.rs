@@ -1,0 +1,8 @@
+//! Everything that is drawn, from the floor up.
+
+pub mod batch;
+pub mod figures;
+pub mod hud;
+pub mod map;
+pub mod palette;
+mod text;

@@ -1,1 +1,0 @@
-//! The guard game in a window.

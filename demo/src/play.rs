@@ -1,0 +1,114 @@
+//! A game in progress: fixed steps from uneven frames, rewinding and starting over.
+
+use std::time::{Duration, Instant};
+
+use guards::intruder::Input;
+use guards::{Game, GameError, STEP, Snapshot};
+
+use crate::history::History;
+
+/// Something done to a [`Play`].
+pub type Action = fn(&mut Play) -> Result<(), GameError>;
+
+/// A running average of how long something takes.
+#[derive(Clone, Copy, Default)]
+pub struct Meter(Option<f32>);
+
+impl Meter {
+    pub fn note(&mut self, took: Duration) {
+        let took = took.as_secs_f32() * 1e3;
+        self.0 = Some(self.0.map_or(took, |mean| mean + (took - mean) * 0.1));
+    }
+
+    pub fn milliseconds(self) -> f32 {
+        self.0.unwrap_or(0.0)
+    }
+}
+
+/// The context of the screens machine.
+pub struct Play {
+    pub game: Game,
+    /// What the player wants of the next step.
+    pub input: Input,
+    /// The time of one step, without its snapshot.
+    pub simulation: Meter,
+    /// Steps taken since the window opened, whatever was rewound or restarted.
+    pub steps: u64,
+    opening: Snapshot,
+    history: History,
+    /// Real time that no step has covered yet.
+    owed: Duration,
+}
+
+impl Play {
+    pub fn new(game: Game) -> Result<Self, GameError> {
+        Ok(Self {
+            opening: game.snapshot()?,
+            game,
+            input: Input::default(),
+            simulation: Meter::default(),
+            steps: 0,
+            history: History::default(),
+            owed: Duration::ZERO,
+        })
+    }
+
+    /// Swaps in another game.
+    pub fn replace(&mut self, game: Game) -> Result<(), GameError> {
+        *self = Self { steps: self.steps, ..Self::new(game)? };
+        Ok(())
+    }
+
+    pub fn restart(&mut self) -> Result<(), GameError> {
+        self.history = History::default();
+        self.game.restore(&self.opening)
+    }
+
+    /// Counts a frame's worth of real time towards [`catch_up`](Self::catch_up). Whole steps left
+    /// over from the last frame are forgiven, so neither a pause nor a stall ends in a rush.
+    pub fn owe(&mut self, frame: Duration) {
+        let fraction = self.owed.as_nanos() % STEP.as_nanos();
+        self.owed = Duration::from_nanos(fraction as u64) + frame.min(STEP * 8);
+    }
+
+    /// Calls `step` for each step that is due. A game too big for real time slows down instead.
+    pub fn catch_up(&mut self, step: Action) -> Result<(), GameError> {
+        let began = Instant::now();
+        while self.owed >= STEP {
+            self.owed -= STEP;
+            step(self)?;
+            if began.elapsed() >= STEP {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// One step by the player, unless the raid is over.
+    pub fn step(&mut self) -> Result<(), GameError> {
+        if self.game.outcome().is_none() {
+            self.history.record(&self.game)?;
+            self.advance(self.input)?;
+        }
+        (self.input.strike, self.input.throw) = (false, None);
+        Ok(())
+    }
+
+    /// One step by the script.
+    pub fn step_scripted(&mut self) -> Result<(), GameError> {
+        self.advance(self.game.scripted_input())
+    }
+
+    /// One step back.
+    pub fn rewind(&mut self) -> Result<(), GameError> {
+        self.history.rewind(&mut self.game)
+    }
+
+    fn advance(&mut self, input: Input) -> Result<(), GameError> {
+        let began = Instant::now();
+        self.game.step(input)?;
+        self.simulation.note(began.elapsed());
+        self.steps += 1;
+        Ok(())
+    }
+}

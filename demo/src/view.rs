@@ -1,0 +1,122 @@
+//! Puts a frame together: the map, the bars and the inspector.
+
+use std::time::Instant;
+
+use glam::{Vec2, vec2};
+use guards::components::{Pose, Post};
+use guards::{Game, Level};
+use hecs::Entity;
+use hecs_fsm::Traced;
+use hecs_fsm_inspector::Inspector;
+use macroquad::window::{clear_background, screen_height, screen_width};
+
+use crate::camera::{Area, Camera};
+use crate::draw::batch::Batch;
+use crate::draw::figures::Figures;
+use crate::draw::hud::{self, Bar};
+use crate::draw::map::{self, CLOSE, COMPOUND, Plot};
+use crate::draw::palette;
+use crate::play::{Meter, Play};
+use crate::screens::Screen;
+
+/// What the window shows, apart from the game itself.
+pub struct View {
+    pub camera: Camera,
+    pub inspector: Inspector,
+    batch: Batch,
+    drawing: Meter,
+}
+
+impl View {
+    pub fn new(level: &Level) -> Self {
+        let colours = palette::looks().map(|(state, look)| (state, look.colour));
+        let mut view = Self {
+            camera: Camera::default(),
+            inspector: Inspector::new().text_size(13).colors(colours),
+            batch: Batch::new(),
+            drawing: Meter::default(),
+        };
+        view.show_all(level);
+        view
+    }
+
+    pub fn show_all(&mut self, level: &Level) {
+        self.show(map::extent(level).max, level);
+    }
+
+    pub fn show_player(&mut self, level: &Level) {
+        self.show(COMPOUND, level);
+    }
+
+    fn show(&mut self, size: Vec2, level: &Level) {
+        let subject = Area { min: Vec2::splat(-0.5), max: size + 0.5 };
+        self.camera.frame(subject, map::extent(level));
+    }
+
+    /// The guard nearest to a point of the map, if one is near enough to have been meant.
+    pub fn pick(&self, game: &Game, point: Vec2) -> Option<Entity> {
+        let slack = (16.0 / self.camera.scale()).max(1.2);
+        let mut guards = game.world.query::<(Entity, &Pose, &Post)>();
+        let distances = guards.iter().map(|(guard, pose, post)| {
+            (guard, point.distance(game.level.origin(post.compound) + pose.position))
+        });
+        let (guard, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        (distance <= slack).then_some(guard)
+    }
+
+    /// Shows `guard` in the inspector. A small garrison is all traced, so a guard has a past when
+    /// it is first clicked; a crowd would flood the trace.
+    pub fn inspect(&mut self, game: &mut Game, guard: Option<Entity>) {
+        self.inspector.select(guard);
+        let traced = match guard {
+            _ if game.level.roster().len() <= 1000 => Traced::Everyone,
+            Some(guard) => Traced::Only(vec![guard]),
+            None => Traced::Nobody,
+        };
+        game.fsm.set_trace(traced, 20_000);
+    }
+
+    pub fn draw(&mut self, play: &Play, screen: Screen) {
+        let began = Instant::now();
+        let size = vec2(screen_width() - self.inspector.width(), screen_height());
+        let (top, bottom) = (Bar::readings(play, self.drawing, size.x), Bar::controls(size.x));
+        self.camera.viewport =
+            Area { min: Vec2::Y * top.height, max: size - Vec2::Y * bottom.height };
+
+        clear_background(palette::NIGHT);
+        self.draw_game(&play.game);
+        hud::screen(screen, self.camera.viewport);
+        top.draw(0.0);
+        hud::health(play);
+        bottom.draw(self.camera.viewport.max.y);
+        self.inspector.draw(&play.game.fsm, &play.game.world);
+        self.drawing.note(began.elapsed());
+    }
+
+    fn draw_game(&mut self, game: &Game) {
+        let (batch, close) = (&mut self.batch, self.camera.scale() >= CLOSE);
+        let plots = Plot::all(&game.level, &self.camera);
+        let figures = Figures::new(game, &plots);
+        plots.iter().flatten().for_each(|&plot| map::floor(batch, plot));
+        if close {
+            figures.cones(batch);
+        }
+        for &plot in plots.iter().flatten() {
+            map::walls(batch, plot);
+            map::vault(batch, plot);
+        }
+        if close {
+            figures.guards(batch);
+        } else {
+            figures.crowd(batch);
+        }
+        figures.intruders(batch);
+        if let Some(guard) = self.inspector.selected() {
+            figures.selection(batch, guard);
+        }
+        batch.flush();
+        if close {
+            figures.signs();
+        }
+    }
+}
