@@ -1,1 +1,3 @@
-//! Tests of the public API.
+//! Tests of the public API, and a runner for statechart cases written in SCXML.
+
+pub mod scxml;
