@@ -23,6 +23,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Race the guard game's chart against an enum that calls the same functions
+    Guards(RaceOptions),
+    /// Race heavy per-entity work on one thread against the same on two
+    Threads(RaceOptions),
     /// Measure every target and weak case, print the tables and draw the plots
     Report {
         /// The existing folder that gets the two plots
@@ -47,18 +51,11 @@ pub struct RaceOptions {
 
 impl RaceOptions {
     pub fn entities_or<'a>(&'a self, default: &'a [u32]) -> &'a [u32] {
-        if self.entities.is_empty() {
-            default
-        } else {
-            &self.entities
-        }
+        if self.entities.is_empty() { default } else { &self.entities }
     }
 
     pub fn track(&self) -> Track {
-        Track {
-            turns: self.turns,
-            ..Track::default()
-        }
+        Track { turns: self.turns, ..Track::default() }
     }
 }
 
@@ -104,10 +101,7 @@ impl CycleOptions {
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
-    let share = text
-        .parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share));
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
     share.ok_or("expected a number from 0 to 1, such as 0.01 for 1%")
 }
 

@@ -2,8 +2,10 @@
 //! and the results.
 
 pub mod cycle;
+pub mod game;
 pub mod heap;
 pub mod race;
 pub mod report;
 pub mod ring;
 pub mod table;
+pub mod threads;

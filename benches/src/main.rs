@@ -6,7 +6,7 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use benches::race::{Standings, Track};
-use benches::{cycle, report, table};
+use benches::{cycle, game, report, table, threads};
 use clap::Parser;
 use cli::{Cli, Command, RaceOptions};
 
@@ -23,6 +23,10 @@ fn main() -> Result<()> {
                 cycle::race(track, &cli.cycle.scene(entities), &contenders)
             })
         }
+        Some(Command::Threads(options)) => {
+            print_races(&options, &[threads::ENTITIES], None, threads::race)
+        }
+        Some(Command::Guards(options)) => print_races(&options, &game::COUNTS, None, game::race),
         Some(Command::Report { plots }) => report::write(&Track::default(), &plots, &mut stdout()),
     }
 }
@@ -35,14 +39,10 @@ fn print_races(
 ) -> Result<()> {
     let track = options.track();
     let counts = options.entities_or(default_counts).iter();
-    let races: Vec<_> = counts
-        .map(|&count| race(&track, count))
-        .collect::<Result<_>>()?;
+    let races: Vec<_> = counts.map(|&count| race(&track, count)).collect::<Result<_>>()?;
     let mut out = stdout();
     if options.json {
-        return races
-            .iter()
-            .try_for_each(|race| write_json(&mut out, race, churn));
+        return races.iter().try_for_each(|race| write_json(&mut out, race, churn));
     }
     writeln!(
         out,

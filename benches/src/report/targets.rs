@@ -6,6 +6,7 @@ use super::{ChurnSweep, TYPICAL};
 use crate::cycle::{self, BATCHED, ENUM, OBJECTS, PEERS, PLAIN, STATIG, Scene};
 use crate::race::{Standings, Track};
 use crate::table;
+use crate::threads::{self, ONE_THREAD, TWO_THREADS};
 
 /// A result that is required, and one that is hoped for.
 #[derive(Clone, Copy)]
@@ -35,34 +36,27 @@ pub fn measure(track: &Track, sizes: &[Standings], churn: &ChurnSweep) -> Result
     };
     let (small, typical, large) = (sized(100)?, sized(100_000)?, sized(1_000_000)?);
     let (_, still) = &churn.0[0];
-    let freed = Scene {
-        freed: 50_000,
-        ..TYPICAL
-    };
+    let freed = Scene { freed: 50_000, ..TYPICAL };
     let freed = &cycle::race(track, &freed, &[BATCHED, PLAIN])?;
+    let heavy = &threads::race(track, threads::ENTITIES)?;
 
     #[rustfmt::skip]
     let speedups: [(_, _, _, &[&str], _, _); _] = [
-        ("100k, no churn",          still,   BATCHED, &[ENUM],    20.0, 28.0),
-        ("100k, 1%, plain",         typical, PLAIN,   &[ENUM],    3.3,  4.5),
-        ("100k, 1%",                typical, BATCHED, &[ENUM],    6.0,  10.0),
-        ("100k, 1%",                typical, BATCHED, &[STATIG],  6.0,  10.0),
-        ("100k, 1%",                typical, BATCHED, &PEERS,     2.0,  3.0),
-        ("1M, 1%",                  large,   BATCHED, &[ENUM],    2.2,  4.0),
-        ("1M, 1%",                  large,   BATCHED, &PEERS,     2.0,  4.0),
-        ("100k, 1%, 50k freed ids", freed,   BATCHED, &[PLAIN],   0.9,  2.0),
-        ("100, 1%",                 small,   BATCHED, &[OBJECTS], 1.0,  2.0),
+        ("100k, no churn",          still,   BATCHED,     &[ENUM],       20.0, 28.0),
+        ("100k, 1%, plain",         typical, PLAIN,       &[ENUM],       3.3,  4.5),
+        ("100k, 1%",                typical, BATCHED,     &[ENUM],       6.0,  10.0),
+        ("100k, 1%",                typical, BATCHED,     &[STATIG],     6.0,  10.0),
+        ("100k, 1%",                typical, BATCHED,     &PEERS,        2.0,  3.0),
+        ("1M, 1%",                  large,   BATCHED,     &[ENUM],       2.2,  4.0),
+        ("1M, 1%",                  large,   BATCHED,     &PEERS,        2.0,  4.0),
+        ("100k, 1%, 50k freed ids", freed,   BATCHED,     &[PLAIN],      0.9,  2.0),
+        ("100, 1%",                 small,   BATCHED,     &[OBJECTS],    1.0,  2.0),
+        ("heavy work, 2 threads",   heavy,   TWO_THREADS, &[ONE_THREAD], 1.5,  1.9),
     ];
     let mut rows = Vec::from(speedups.map(|(case, race, name, rivals, floor, goal)| {
         speedup_row(case, race, name, rivals, Target { floor, goal })
     }));
-    rows.push(break_even_row(
-        churn,
-        Target {
-            floor: 0.09,
-            goal: 0.2,
-        },
-    ));
+    rows.push(break_even_row(churn, Target { floor: 0.09, goal: 0.2 }));
 
     let header = ["Case", "Against", "Measured", "Floor", "Goal", "Verdict"];
     Ok(table::markdown(header, rows))
@@ -87,9 +81,7 @@ fn speedup_row(
         speedup.map_or("not measured".to_owned(), table::ratio),
         format!("{}×", target.floor),
         format!("{}×", target.goal),
-        speedup.map_or("needs `--features peers`".to_owned(), |speedup| {
-            target.verdict(speedup)
-        }),
+        speedup.map_or("needs `--features peers`".to_owned(), |speedup| target.verdict(speedup)),
     ]
 }
 

@@ -1,0 +1,104 @@
+//! Each way to send a message.
+
+use anyhow::Result;
+use hecs_fsm::{Cx, Ticks};
+
+use crate::rig::Expect::Hooks;
+use crate::rig::{Flip, NEVER, Ping, Rig, S, Subject, chart};
+use crate::stopwatch::Step;
+
+fn add(cx: &mut Cx<Subject>, ping: &Ping) {
+    *cx.context += ping.0;
+}
+
+fn listeners(entities: u32) -> Result<Rig> {
+    let chart = chart().state::<S<0>>(|s| {
+        s.on::<Ping>().run(add);
+    });
+    Rig::new(chart, entities)
+}
+
+pub fn send(entities: u32) -> Result<Step> {
+    listeners(entities)?.each(Hooks(1), |rig| rig.send_to_all(Ping(1)))
+}
+
+pub fn send_to_one(entities: u32) -> Result<Step> {
+    listeners(entities)?.each(Hooks(1), move |rig| {
+        (0..entities).for_each(|_| rig.fsm.send(rig.crowd[0], Ping(1)));
+    })
+}
+
+pub fn drain(entities: u32) -> Result<Step> {
+    let chart = chart().state::<S<0>>(|s| {
+        s.on::<Ping>().drain(|batch| {
+            *batch.context += batch.messages().map(|ping| ping.message.0).sum::<usize>();
+        });
+    });
+    Rig::new(chart, entities)?.each(Hooks(1), |rig| rig.send_to_all(Ping(1)))
+}
+
+pub fn urgent(entities: u32) -> Result<Step> {
+    listeners(entities)?.each(Hooks(1), |rig| {
+        for &entity in &rig.crowd {
+            rig.fsm.send_urgent(entity, Ping(1));
+        }
+    })
+}
+
+pub fn delayed(entities: u32) -> Result<Step> {
+    listeners(entities)?.each(Hooks(1), |rig| {
+        for &entity in &rig.crowd {
+            rig.fsm.send_after(entity, Ticks(1), Ping(1));
+        }
+    })
+}
+
+pub fn cancel(entities: u32) -> Result<Step> {
+    let mut handles = Vec::new();
+    listeners(entities)?.each(Hooks(0), move |Rig { fsm, crowd, .. }| {
+        handles.extend(crowd.iter().map(|&entity| fsm.send_after(entity, Ticks(1), Ping(1))));
+        for handle in handles.drain(..) {
+            fsm.cancel(handle);
+        }
+    })
+}
+
+pub fn broadcast(entities: u32) -> Result<Step> {
+    listeners(entities)?.each(Hooks(1), |rig| rig.fsm.broadcast(Ping(1)))
+}
+
+/// Each state defers the message that the other handles.
+pub fn deferral(entities: u32) -> Result<Step> {
+    #[derive(Clone, Copy)]
+    struct Pong(Ping);
+
+    let chart = chart()
+        .state::<S<0>>(|s| {
+            s.defer::<Ping>();
+            s.on::<Pong>().run(|cx, pong| add(cx, &pong.0));
+            s.on::<Flip>().to::<S<1>>();
+        })
+        .state::<S<1>>(|s| {
+            s.defer::<Pong>();
+            s.on::<Ping>().run(add);
+            s.on::<Flip>().to::<S<0>>();
+        });
+    let mut in_first = false;
+    Rig::new(chart, entities)?.each(Hooks(1), move |rig| {
+        in_first = !in_first;
+        if in_first {
+            rig.send_to_all(Ping(1));
+        } else {
+            rig.send_to_all(Pong(Ping(1)));
+        }
+        rig.send_to_all(Flip);
+    })
+}
+
+pub fn idle_with_delayed(entities: u32) -> Result<Step> {
+    let mut rig = listeners(entities)?;
+    for &entity in &rig.crowd {
+        rig.fsm.send_after(entity, NEVER, Ping(1));
+    }
+    rig.left_alone(Hooks(0))
+}

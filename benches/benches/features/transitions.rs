@@ -1,0 +1,112 @@
+//! Each kind of transition.
+
+use anyhow::Result;
+use benches::ring::{self, Advance};
+use hecs_fsm::{Chart, Marker, StateBuilder, Traced};
+
+use crate::rig::Expect::{Changes, Hooks};
+use crate::rig::{Flip, Rig, S, Subject, chart, count_hook, toggle};
+use crate::stopwatch::Step;
+
+pub fn everyone(entities: u32) -> Result<Step> {
+    Rig::new(toggle(chart()), entities)?.flipping(Changes(1))
+}
+
+pub fn everyone_plain(entities: u32) -> Result<Step> {
+    Rig::new(toggle(Chart::builder()), entities)?.flipping(Changes(1))
+}
+
+pub fn one(entities: u32) -> Result<Step> {
+    Rig::new(toggle(chart()), entities)?.in_all(Changes(1), |rig| rig.fsm.send(rig.crowd[0], Flip))
+}
+
+pub fn traced(entities: u32) -> Result<Step> {
+    let mut rig = Rig::new(toggle(chart()), entities)?;
+    rig.fsm.set_trace(Traced::Everyone, 4096);
+    rig.flipping(Changes(1))
+}
+
+pub fn hooks(entities: u32) -> Result<Step> {
+    fn hooked<From: Marker, To: Marker>(s: &mut StateBuilder<Subject, From>) {
+        s.enter(count_hook).exit(count_hook);
+        s.on::<Flip>().run(|cx, _| count_hook(cx)).to::<To>();
+    }
+    let chart = chart().state(hooked::<S<0>, S<1>>).state(hooked::<S<1>, S<0>>);
+    Rig::new(chart, entities)?.flipping(Hooks(3))
+}
+
+pub fn depth_3(entities: u32) -> Result<Step> {
+    fn branch<Top: Marker, Middle: Marker, Leaf: Marker, To: Marker>(
+        s: &mut StateBuilder<Subject, Top>,
+    ) {
+        s.state::<Middle>(|s| {
+            s.state::<Leaf>(|s| {
+                s.on::<Flip>().to::<To>();
+            });
+        });
+    }
+    let chart =
+        chart().state(branch::<S<0>, S<1>, S<2>, S<5>>).state(branch::<S<3>, S<4>, S<5>, S<2>>);
+    Rig::new(chart, entities)?.flipping(Changes(1))
+}
+
+pub fn parallel(entities: u32) -> Result<Step> {
+    fn region<Region: Marker, A: Marker, B: Marker>(s: &mut StateBuilder<Subject, Region>) {
+        s.state::<A>(|s| {
+            s.on::<Flip>().to::<B>();
+        });
+        s.state::<B>(|s| {
+            s.on::<Flip>().to::<A>();
+        });
+    }
+    let chart = chart().root(|s| {
+        s.parallel();
+        s.state(region::<S<0>, S<1>, S<2>>);
+        s.state(region::<S<3>, S<4>, S<5>>);
+    });
+    Rig::new(chart, entities)?.flipping(Changes(2))
+}
+
+pub fn push_pop(entities: u32) -> Result<Step> {
+    let chart = chart()
+        .state::<S<0>>(|s| {
+            s.on::<Flip>().push::<S<1>>();
+        })
+        .state::<S<1>>(|s| {
+            s.on::<Flip>().pop();
+        });
+    Rig::new(chart, entities)?.flipping(Changes(1))
+}
+
+pub fn state_data(entities: u32) -> Result<Step> {
+    struct Owner;
+
+    impl Marker for Owner {
+        type Data = u64;
+
+        fn marker() -> Self {
+            Self
+        }
+    }
+
+    let chart = chart()
+        .batch::<(u64,)>()
+        .state::<S<0>>(|s| {
+            s.on::<Flip>().to::<Owner>();
+        })
+        .state::<Owner>(|s| {
+            s.data(|cx| Ok(cx.entity.to_bits().get()));
+            s.on::<Flip>().to::<S<0>>();
+        });
+    Rig::new(chart, entities)?.flipping(Changes(1))
+}
+
+pub fn ring_of_64(entities: u32) -> Result<Step> {
+    let mut rig = Rig::new(ring::of_64(chart()), entities)?;
+    let states: Vec<_> = rig.fsm.chart().states().map(|state| state.id).collect();
+    for (&entity, &state) in rig.crowd.iter().zip(states.iter().cycle()) {
+        rig.fsm.force(entity, state);
+    }
+    rig.tick()?;
+    rig.each(Changes(1), |rig| rig.send_to_all(Advance))
+}
