@@ -34,7 +34,12 @@ impl Members {
     }
 }
 
-/// Agents by handle. A view is quicker for each lookup, but costs a step for each archetype to make.
+/// A view is quicker for each lookup, but costs a step for each archetype to make.
+pub(crate) fn is_view_worthwhile(world: &World, lookups: usize) -> bool {
+    lookups > 6 + world.archetypes().len() / 32
+}
+
+/// Agents by handle.
 pub(crate) enum Agents<'w, M: Machine> {
     Many(View<'w, &'static mut Agent<M>>),
     Few(&'w mut World),
@@ -42,7 +47,7 @@ pub(crate) enum Agents<'w, M: Machine> {
 
 impl<'w, M: Machine> Agents<'w, M> {
     pub fn new(world: &'w mut World, lookups: usize) -> Self {
-        if lookups > 6 + world.archetypes().len() / 32 {
+        if is_view_worthwhile(world, lookups) {
             Self::Many(world.view_mut())
         } else {
             Self::Few(world)

@@ -3,7 +3,10 @@
 use super::{CloneColumn, Payloads, Slot};
 use crate::chart::Shape;
 use alloc::vec::Vec;
-use core::any::{Any, TypeId};
+use core::{
+    any::{Any, TypeId},
+    num::NonZeroU64,
+};
 use hecs::Component;
 
 /// A message type's number in the chart.
@@ -16,22 +19,35 @@ impl Kind {
 }
 
 /// One recipient's claim on a payload in [`Letters`].
+///
+/// Its row, column, kind and whether it is kept share one word, which travels in a register.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Letter {
-    row: u32,
-    column: u16,
-    pub kind: Kind,
-    kept: bool,
-}
+pub(crate) struct Letter(NonZeroU64);
 
 impl Letter {
+    const PRESENT: NonZeroU64 = NonZeroU64::new(1 << 63).unwrap();
+    const KEPT: u64 = 1 << 62;
+
     #[inline]
     pub fn in_inbox(slot: Slot, kind: Kind) -> Self {
-        Self { row: slot.row, column: slot.column, kind, kept: false }
+        Self(
+            Self::PRESENT
+                | (u64::from(kind.0) << 48 | u64::from(slot.column) << 32 | u64::from(slot.row)),
+        )
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        Kind((self.0.get() << 2 >> 50) as u16)
     }
 
     fn slot(self) -> Slot {
-        Slot { column: self.column, row: self.row }
+        Slot { column: (self.0.get() >> 32) as u16, row: self.0.get() as u32 }
+    }
+
+    #[inline]
+    fn is_kept(self) -> bool {
+        self.0.get() & Self::KEPT != 0
     }
 }
 
@@ -47,7 +63,7 @@ pub(crate) struct Letters {
 
 impl Letters {
     fn home(&self, letter: Letter) -> &Payloads {
-        if letter.kept { &self.kept } else { &self.inbox }
+        if letter.is_kept() { &self.kept } else { &self.inbox }
     }
 
     pub fn get(&self, letter: Letter) -> Option<&dyn Any> {
@@ -84,18 +100,18 @@ impl Letters {
         let claims = &mut self.claims[column];
         claims.resize(claims.len().max(row + 1), 0);
         claims[row] = 1;
-        Letter { kept: true, ..Letter::in_inbox(slot, kind) }
+        Letter(Letter::in_inbox(slot, kind).0 | Letter::KEPT)
     }
 
     fn claims(&mut self, letter: Letter) -> &mut u32 {
-        &mut self.claims[usize::from(letter.column)][letter.row as usize]
+        &mut self.claims[usize::from(letter.slot().column)][letter.slot().row as usize]
     }
 
     /// Makes a second claim on the payload, which from now on outlives the delivery.
     pub fn share(&mut self, letter: &mut Letter) -> Letter {
-        if !letter.kept {
+        if !letter.is_kept() {
             let slot = self.inbox.move_to(letter.slot(), &mut self.kept);
-            *letter = self.first_claim(slot, letter.kind);
+            *letter = self.first_claim(slot, letter.kind());
         }
         *self.claims(*letter) += 1;
         *letter
@@ -104,7 +120,7 @@ impl Letters {
     /// Gives up a claim. The last one drops the payload.
     #[inline]
     pub fn release(&mut self, letter: Option<Letter>) {
-        if let Some(letter @ Letter { kept: true, .. }) = letter {
+        if let Some(letter) = letter.filter(|letter| letter.is_kept()) {
             let claims = self.claims(letter);
             *claims -= 1;
             if *claims == 0 {

@@ -4,9 +4,13 @@
 //! their own handles. hecs tells no entity's row, so it is worked out from its agent's address.
 
 use super::{Cargo, Mover, Relabel};
-use crate::{Agent, Machine, chart::Shape};
+use crate::{
+    Agent, Machine,
+    chart::Shape,
+    plan::{PlanId, Plans},
+};
 use alloc::vec::Vec;
-use core::{any::TypeId, ops::Range};
+use core::{any::TypeId, cmp::Reverse, ops::Range};
 use hecs::{Archetype, ColumnBatch, ColumnBatchType, Entity, World};
 
 /// Below this many movers from one archetype, making a batch costs more than it saves.
@@ -22,13 +26,22 @@ struct Home {
     addresses: Range<usize>,
 }
 
-/// Each with the number of its entities. Not kept in the `Batcher`, since a batch is not `Send`.
-pub(super) type Batches = Vec<(ColumnBatch, usize)>;
+/// The movers of one plan that lie in one archetype.
+struct Group {
+    archetype: usize,
+    plan: PlanId,
+    /// Their places among the plan's movers.
+    movers: Range<usize>,
+    /// The address of the archetype's first agent.
+    base: usize,
+}
 
 #[derive(Default)]
 pub(super) struct Batcher {
     /// Where agents were last seen. Addresses decide, so a stale entry does no harm.
     homes: Vec<Home>,
+    groups: Vec<Group>,
+    moved: Vec<(PlanId, Range<usize>)>,
     rows: Vec<u32>,
     handles: Vec<Entity>,
 
@@ -41,7 +54,7 @@ impl Batcher {
         movers > 0 && world.freelist().len() <= SHORT_FREE_LIST.max(movers * FREE_IDS_PER_MOVER)
     }
 
-    /// Reads the addresses of the known homes. Call it before `gather` if the world has changed.
+    /// Reads the addresses of the known homes. Call it before `group` if the world has changed.
     pub fn survey<M: Machine>(&mut self, world: &World) {
         for home in &mut self.homes {
             let column =
@@ -71,17 +84,9 @@ impl Batcher {
         Some(&self.homes[index])
     }
 
-    /// Gathers those of one plan's movers that can go in batches, and leaves the rest in `movers`.
-    pub fn gather<M: Machine>(
-        &mut self,
-        shape: &Shape,
-        relabel: &Relabel,
-        world: &World,
-        movers: &mut Vec<Mover>,
-        cargo: &mut Cargo,
-        batches: &mut Batches,
-    ) {
-        let (mut done, mut left, mut sorted) = (0, 0, false);
+    /// Sorts one plan's movers by archetype, and notes each run that is long enough for a batch.
+    pub fn group<M: Machine>(&mut self, world: &World, plan: PlanId, movers: &mut [Mover]) {
+        let (mut done, mut sorted) = (0, false);
         while let Some(first) = movers.get(done) {
             let Some(home) = self.home::<M>(world, first.address) else { break };
             let (archetype, addresses) = (home.archetype, home.addresses.clone());
@@ -92,41 +97,58 @@ impl Batcher {
                 sorted = true;
                 continue;
             }
-            let source = world.archetypes().nth(archetype).filter(|_| count >= SMALLEST_BATCH);
-            let group = &rest[..count];
-            self.rows.clear();
-            self.rows.extend(
-                group.iter().map(|mover| {
-                    ((mover.address - addresses.start) / size_of::<Agent<M>>()) as u32
-                }),
-            );
-            match source.and_then(|source| fill(shape, relabel, source, &self.rows, group, cargo)) {
-                Some(batch) => {
-                    self.handles.extend(group.iter().map(|mover| mover.entity));
-                    batches.push((batch, count));
-                }
-                None => {
-                    movers.copy_within(done..done + count, left);
-                    left += count;
-                }
+            if count >= SMALLEST_BATCH {
+                self.groups.push(Group {
+                    archetype,
+                    plan,
+                    movers: done..done + count,
+                    base: addresses.start,
+                });
             }
             done += count;
         }
-        movers.drain(left..done);
     }
 
-    /// Replaces the gathered entities by their batches. This shifts rows, so it comes last.
-    pub fn spawn(&mut self, world: &mut World, batches: Batches) {
-        if batches.is_empty() {
-            return;
+    /// Moves the groups that can go in batches, and takes their movers out of `by_plan`.
+    ///
+    /// Removing rows shifts others, so all the groups of an archetype are gathered before any is
+    /// spawned. Going an archetype at a time finds those rows still in the cache.
+    pub fn apply<M: Machine>(
+        &mut self,
+        shape: &Shape,
+        plans: &Plans,
+        world: &mut World,
+        by_plan: &mut [Vec<Mover>],
+        cargo: &mut Cargo,
+    ) {
+        let Self { groups, rows, handles, moved, free_list, .. } = self;
+        let mut world = FreeListAside { world, free_list };
+        let mut batches = Vec::new();
+        groups.sort_unstable_by_key(|group| (group.archetype, group.plan.0));
+        for groups in groups.chunk_by(|a, b| a.archetype == b.archetype) {
+            let Some(source) = world.world.archetypes().nth(groups[0].archetype) else { continue };
+            for group in groups {
+                let movers = &by_plan[group.plan.index()][group.movers.clone()];
+                let row =
+                    |mover: &Mover| ((mover.address - group.base) / size_of::<Agent<M>>()) as u32;
+                rows.clear();
+                rows.extend(movers.iter().map(row));
+                let batch = fill(shape, &plans[group.plan].relabel, source, rows, movers, cargo);
+                batches.extend(batch.map(|batch| (group, batch)));
+            }
+            for (group, batch) in batches.drain(..) {
+                let movers = &by_plan[group.plan.index()][group.movers.clone()];
+                handles.clear();
+                handles.extend(movers.iter().map(|mover| mover.entity));
+                world.spawn(handles, batch);
+                moved.push((group.plan, group.movers.clone()));
+            }
         }
-        let world = FreeListAside::new(world, &mut self.free_list);
-        let mut handles = &self.handles[..];
-        for (batch, count) in batches {
-            world.world.spawn_column_batch_at(&handles[..count], batch);
-            handles = &handles[count..];
+        groups.clear();
+        moved.sort_unstable_by_key(|(_, movers)| Reverse(movers.start));
+        for (plan, movers) in moved.drain(..) {
+            by_plan[plan.index()].drain(movers);
         }
-        self.handles.clear();
     }
 }
 
@@ -187,14 +209,13 @@ struct FreeListAside<'a> {
     free_list: &'a mut Vec<Entity>,
 }
 
-impl<'a> FreeListAside<'a> {
-    fn new(world: &'a mut World, free_list: &'a mut Vec<Entity>) -> Self {
-        free_list.clear();
-        if world.freelist().len() > SHORT_FREE_LIST {
-            free_list.extend(world.freelist());
-            world.set_freelist(&[]);
+impl FreeListAside<'_> {
+    fn spawn(&mut self, handles: &[Entity], batch: ColumnBatch) {
+        if self.world.freelist().len() > SHORT_FREE_LIST {
+            self.free_list.extend(self.world.freelist());
+            self.world.set_freelist(&[]);
         }
-        Self { world, free_list }
+        self.world.spawn_column_batch_at(handles, batch);
     }
 }
 
@@ -202,6 +223,7 @@ impl Drop for FreeListAside<'_> {
     fn drop(&mut self) {
         if !self.free_list.is_empty() {
             self.world.set_freelist(self.free_list);
+            self.free_list.clear();
         }
     }
 }

@@ -104,21 +104,13 @@ impl Moves {
             // Reserved ids leave the free list here, as they would in a single move.
             world.flush();
             self.batcher.survey::<M>(world);
-            let mut batches = Vec::with_capacity(self.plans.len());
             for &plan in &self.plans {
                 let movers = &mut self.by_plan[plan.index()];
                 if is_batch(plan, movers.len()) {
-                    self.batcher.gather::<M>(
-                        shape,
-                        &plans[plan].relabel,
-                        world,
-                        movers,
-                        cargo,
-                        &mut batches,
-                    );
+                    self.batcher.group::<M>(world, plan, movers);
                 }
             }
-            self.batcher.spawn(world, batches);
+            self.batcher.apply::<M>(shape, plans, world, &mut self.by_plan, cargo);
         }
         for plan in self.plans.drain(..) {
             let relabel = &plans[plan].relabel;

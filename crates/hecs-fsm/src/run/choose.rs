@@ -2,14 +2,16 @@
 
 use super::{Run, Step, step::Origin};
 use crate::{
-    EdgeId, Fate, Machine, StateId,
-    census::Agents,
+    Agent, EdgeId, Fate, Machine, StateId,
+    census::is_view_worthwhile,
     chart::Trigger,
     engine::Books,
-    plan::{Needs, PlanId, Way},
+    plan::{Needs, PlanId, SetId, Way},
+    roster::Roster,
 };
 use alloc::vec::Vec;
 use core::mem;
+use hecs::World;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -33,17 +35,12 @@ impl<M: Machine> Run<'_, '_, M> {
         let mut undecided = mem::take(&mut self.engine.scratch.choosing.undecided);
         let mut needs = Needs::default();
         let engine = &mut *self.engine;
-        let plans = &engine.books.plans;
+        let Books { plans, roster, .. } = &engine.books;
         let untraced = !engine.trace.is_on();
-        let mut agents = Agents::<M>::new(self.world, steps.len());
-        // Reading first, with nothing that waits on the result, lets the cache misses overlap.
-        for step in steps.iter_mut() {
-            step.active =
-                agents.get(step.entity).map_or(crate::plan::SetId::ABSENT, |agent| agent.active);
-        }
+        read_agents::<M>(self.world, roster, steps);
         for (index, step) in steps.iter_mut().enumerate() {
             let letter = step.letter.filter(|_| untraced && step.origin == Origin::Mail);
-            match letter.and_then(|letter| plans.reaction(step.active, letter.kind)) {
+            match letter.and_then(|letter| plans.reaction(step.active, letter.kind())) {
                 Some(plan) => {
                     step.set_plan(plan);
                     needs.add(plans[plan].needs);
@@ -52,7 +49,6 @@ impl<M: Machine> Run<'_, '_, M> {
                 None => undecided.push(index as u32),
             }
         }
-        drop(agents);
         for index in undecided.drain(..) {
             let step = &mut steps[index as usize];
             self.decide(step);
@@ -64,11 +60,7 @@ impl<M: Machine> Run<'_, '_, M> {
 
     /// Chooses for one step the long way.
     fn decide(&mut self, step: &mut Step) {
-        let books = &self.engine.books;
-        if step.is_void()
-            || books.plans.sets.get(step.active).is_none()
-            || !books.roster.seats(step.entity)
-        {
+        if step.is_void() || self.engine.books.plans.sets.get(step.active).is_none() {
             step.cancel();
             return self.lose(step.entity, step.letter);
         }
@@ -93,7 +85,7 @@ impl<M: Machine> Run<'_, '_, M> {
         let Some(letter) = step.letter else { return };
         let plans = &mut self.engine.books.plans;
         if choice.universal {
-            plans.set_reaction(step.active, letter.kind, plan);
+            plans.set_reaction(step.active, letter.kind(), plan);
         }
         if let Some(hop) = plans[plan].hops.first() {
             choice.fate = Fate::Handled { by: hop.way.source(self.shape).declared() };
@@ -159,7 +151,7 @@ impl<M: Machine> Run<'_, '_, M> {
             let edge = &shape[id];
             if !step
                 .letter
-                .map_or(edge.trigger == Trigger::Immediate, |letter| edge.takes(letter.kind))
+                .map_or(edge.trigger == Trigger::Immediate, |letter| edge.takes(letter.kind()))
             {
                 continue;
             }
@@ -183,7 +175,7 @@ impl<M: Machine> Run<'_, '_, M> {
                 return true;
             }
         }
-        let defers = step.letter.is_some_and(|letter| shape[state].defers.contains(&letter.kind));
+        let defers = step.letter.is_some_and(|letter| shape[state].defers.contains(&letter.kind()));
         if defers {
             *choice = Choice { fate: Fate::Deferred { by: state.declared() }, universal: false };
         }
@@ -280,5 +272,27 @@ impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn leaf(&self, step: &Step) -> StateId {
         let mut active = self.engine.books.plans.sets[step.active].iter().copied();
         active.find(|&state| self.shape.is_leaf(state)).unwrap_or(StateId::ROOT)
+    }
+}
+
+/// Notes each step's active states.
+///
+/// On a crowd this is where the cache misses are. In loops this short, many are in flight at once.
+fn read_agents<M: Machine>(world: &mut World, roster: &Roster, steps: &mut [Step]) {
+    let active = |agent: Option<&Agent<M>>| agent.map_or(SetId::ABSENT, |agent| agent.active);
+    if is_view_worthwhile(world, steps.len()) {
+        let view = world.view_mut::<&Agent<M>>();
+        let mut agents = [None; 128];
+        for steps in steps.chunks_mut(agents.len()) {
+            agents.iter_mut().zip(&*steps).for_each(|(agent, step)| *agent = view.get(step.entity));
+            steps.iter_mut().zip(&agents).for_each(|(step, &agent)| step.active = active(agent));
+        }
+    } else {
+        for step in &mut *steps {
+            step.active = active(world.query_one_mut::<&Agent<M>>(step.entity).ok());
+        }
+    }
+    for step in steps.iter_mut().filter(|step| !roster.seats(step.entity)) {
+        step.active = SetId::ABSENT;
     }
 }

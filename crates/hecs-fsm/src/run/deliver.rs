@@ -27,8 +27,22 @@ struct FirstRound {
     steps: Vec<Step>,
     /// A bit for each entity id that has had one.
     seen: Vec<u64>,
-    /// The words of `seen` that are not zero.
+    /// The words of `seen` to clear afterwards.
     marked: Vec<u32>,
+    offered: usize,
+}
+
+impl FirstRound {
+    /// An id past the end has never run, so it does not matter in which round its mail is lost.
+    #[inline(always)]
+    fn is_first(&mut self, target: Entity) -> bool {
+        let (word, bit) = (target.id() / 64, 1 << (target.id() % 64));
+        let Some(seen) = self.seen.get_mut(word as usize) else { return true };
+        self.marked.push(word);
+        let before = *seen;
+        *seen |= bit;
+        before & bit == 0
+    }
 }
 
 impl<M: Machine> Run<'_, '_, M> {
@@ -104,7 +118,9 @@ impl<M: Machine> Run<'_, '_, M> {
                 slot,
                 self.shape,
             );
-            self.offer(round, target, letter);
+            if self.is_there(target, letter) {
+                self.offer(round, target, letter);
+            }
         }
         let (mut unserved, mut sizes) = (recipients.iter(), audiences.iter());
         for (target, priority, slot) in queue() {
@@ -123,7 +139,9 @@ impl<M: Machine> Run<'_, '_, M> {
         }
         self.run_round(&mut round.steps);
 
-        round.marked.drain(..).for_each(|word| round.seen[word as usize] = 0);
+        round.marked.iter().for_each(|&word| round.seen[word as usize] = 0);
+        round.offered = 0;
+        recycle(&mut round.marked);
         recycle(recipients);
         recycle(audiences);
     }
@@ -150,25 +168,35 @@ impl<M: Machine> Run<'_, '_, M> {
         }
     }
 
-    #[inline]
+    /// Parts end at fixed places in the mail, so it makes no difference which of the despawned have
+    /// been swept.
+    #[inline(always)]
     fn offer(&mut self, round: &mut FirstRound, target: Entity, letter: Letter) {
-        if !(self.engine.books.roster.seats(target) && self.world.contains(target)) {
-            self.lose(target, Some(letter));
-            return self.engine.books.letters.release(Some(letter));
+        if round.is_first(target) {
+            Step::by_message(target, letter, Origin::Mail).join(&mut round.steps);
+        } else {
+            self.postpone(target, letter);
         }
-        let step = Step::by_message(target, letter, Origin::Mail);
-        let (word, bit) = (target.id() / 64, 1 << (target.id() % 64));
-        let seen = &mut round.seen[word as usize];
-        if *seen & bit != 0 {
-            return self.engine.scratch.backlog.push(step);
-        }
-        if *seen == 0 {
-            round.marked.push(word);
-        }
-        *seen |= bit;
-        step.join(&mut round.steps);
-        if round.steps.len() == ROUND {
+        round.offered += 1;
+        if round.offered.is_multiple_of(ROUND) {
             self.run_round(&mut round.steps);
         }
+    }
+
+    #[inline(never)]
+    fn postpone(&mut self, target: Entity, letter: Letter) {
+        if self.is_there(target, letter) {
+            self.engine.scratch.backlog.push(Step::by_message(target, letter, Origin::Mail));
+        }
+    }
+
+    /// Drops the letter if its target has been despawned.
+    fn is_there(&mut self, target: Entity, letter: Letter) -> bool {
+        let is_there = self.world.contains(target);
+        if !is_there {
+            self.lose(target, Some(letter));
+            self.engine.books.letters.release(Some(letter));
+        }
+        is_there
     }
 }

@@ -199,7 +199,7 @@ impl<M: Machine> Run<'_, '_, M> {
         engine.changes.steps.extend(changed.map(|step| Taken {
             entity: step.entity,
             plan: step.plan,
-            kind: step.letter.map_or(Kind::OTHER, |letter| letter.kind),
+            kind: step.letter.map_or(Kind::OTHER, |letter| letter.kind()),
             cause: step.cause,
         }));
         if engine.trace.wants_changes() {

@@ -283,7 +283,7 @@ impl<M> Reader<'_, M> {
         let letter =
             slot.map(|slot| self.out.kept.letters.adopt(&mut self.decoded, slot, self.shape));
         let way =
-            saved.way.map(|way| self.way(way, letter.map(|letter| letter.kind))).transpose()?;
+            saved.way.map(|way| self.way(way, letter.map(|letter| letter.kind()))).transpose()?;
         let roster = &mut self.out.kept.roster;
         roster.holding.extend(way.map(|_| entity));
         match roster.extra_mut(entity) {

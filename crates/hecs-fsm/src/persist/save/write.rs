@@ -210,7 +210,7 @@ impl Writer<'_> {
         match way {
             Way::Edge(edge) | Way::Computed(edge, _) => {
                 let trigger = |edge: crate::EdgeId| {
-                    format::Trigger::of(shape[edge].trigger, letter.map(|letter| letter.kind))
+                    format::Trigger::of(shape[edge].trigger, letter.map(|letter| letter.kind()))
                 };
                 let state = shape[edge].source;
                 let nth = shape[state]
