@@ -19,7 +19,7 @@ pub const HELP: [(&str, &str); 14] = [
     ("P", "pause"),
     ("N", "step"),
     ("R", "hold to rewind"),
-    ("1-6", "10 to 1M guards"),
+    ("1-6", "crowd size"),
     ("+ -", "double, halve"),
     ("Drag, wheel", "pan, zoom"),
     ("F", "find me"),

@@ -46,7 +46,7 @@ fn run(options: Options) -> Result<(), Error> {
     };
     if options.headless {
         headless::run(game, &options)
-    } else if window::has_display() {
+    } else if let Some(_display) = window::display() {
         window::open(game, options);
         Ok(())
     } else if options.captures() {

@@ -18,6 +18,8 @@ pub enum Command {
     Rewind,
     /// The rewind key came up.
     Release,
+    /// A game was swapped in, and should be played as it stands.
+    NewGame,
 }
 
 #[derive(Default)]
@@ -51,8 +53,10 @@ fn chart() -> Result<Chart<Flow>, BuildError> {
         .state::<Title>(|s| {
             s.update(|cx| act(cx, |play| play.catch_up(Play::step_scripted)));
             s.on_value(Confirm).run(|cx, _| act(cx, Play::restart)).to::<Playing>();
+            s.on_value(NewGame).to::<Playing>();
         })
         .state::<InGame>(|s| {
+            s.on_value(NewGame).to::<Playing>().reenter();
             s.on_value(Back).to::<Title>();
             s.on_value(Rewind).push::<Rewinding>();
             s.state::<Playing>(|s| {
@@ -115,11 +119,6 @@ impl Screens {
 
     pub fn send(&mut self, command: Command) {
         self.fsm.send(self.entity, command);
-    }
-
-    /// Goes straight into the game, from any screen.
-    pub fn play(&mut self) {
-        self.fsm.force(self.entity, Playing);
     }
 
     /// Handles the commands sent, and moves `play` on by a frame that took `dt`.

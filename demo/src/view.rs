@@ -1,6 +1,6 @@
 //! Puts a frame together: the map, the bars and the inspector.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{Vec2, vec2};
 use guards::components::{Pose, Post};
@@ -8,6 +8,7 @@ use guards::{Game, Level};
 use hecs::Entity;
 use hecs_fsm::Traced;
 use hecs_fsm_inspector::Inspector;
+use macroquad::time::get_frame_time;
 use macroquad::window::{clear_background, screen_height, screen_width};
 
 use crate::camera::{Area, Camera};
@@ -25,6 +26,7 @@ pub struct View {
     pub inspector: Inspector,
     batch: Batch,
     drawing: Meter,
+    frame: Meter,
 }
 
 impl View {
@@ -35,6 +37,7 @@ impl View {
             inspector: Inspector::new().text_size(13).colors(colours),
             batch: Batch::new(),
             drawing: Meter::default(),
+            frame: Meter::default(),
         };
         view.show_all(level);
         view
@@ -79,7 +82,8 @@ impl View {
     pub fn draw(&mut self, play: &Play, screen: Screen) {
         let began = Instant::now();
         let size = vec2(screen_width() - self.inspector.width(), screen_height());
-        let (top, bottom) = (Bar::readings(play, self.drawing, size.x), Bar::controls(size.x));
+        let (top, bottom) =
+            (Bar::readings(play, self.drawing, self.frame, size.x), Bar::controls(size.x));
         self.camera.viewport =
             Area { min: Vec2::Y * top.height, max: size - Vec2::Y * bottom.height };
 
@@ -91,6 +95,7 @@ impl View {
         bottom.draw(self.camera.viewport.max.y);
         self.inspector.draw(&play.game.fsm, &play.game.world);
         self.drawing.note(began.elapsed());
+        self.frame.note(Duration::from_secs_f32(get_frame_time()));
     }
 
     fn draw_game(&mut self, game: &Game) {
@@ -111,6 +116,7 @@ impl View {
             figures.crowd(batch);
         }
         figures.intruders(batch);
+        figures.beacon(batch);
         if let Some(guard) = self.inspector.selected() {
             figures.selection(batch, guard);
         }

@@ -11,20 +11,21 @@ use crate::controls::{self, Pointer};
 use crate::draw::batch;
 use crate::error::Error;
 use crate::play::Play;
-use crate::screens::Screens;
+use crate::screens::{Command, Screens};
 use crate::view::View;
 use crate::{capture, saves};
 
-/// Whether a window can open. Without a display, macroquad would panic.
+/// The display, if there is one; with none, macroquad would panic. Keep it until the window has
+/// opened, because an X server with no other client resets when this one leaves.
 #[cfg(target_os = "linux")]
-pub fn has_display() -> bool {
-    x11rb::connect(None).is_ok()
+pub fn display() -> Option<impl Sized> {
+    x11rb::connect(None).ok()
 }
 
-/// Whether a window can open.
+/// Other platforms always have a display.
 #[cfg(not(target_os = "linux"))]
-pub fn has_display() -> bool {
-    true
+pub fn display() -> Option<impl Sized> {
+    Some(())
 }
 
 /// Runs until the window closes. A failure ends the process, as not every platform returns here.
@@ -66,13 +67,17 @@ async fn interact(play: &mut Play, view: &mut View, options: &Options) -> Result
     // Closing the window has to reach `--save`.
     input::prevent_quit();
     let mut screens = Screens::new()?;
+    if options.load.is_some() {
+        screens.send(Command::NewGame);
+        screens.send(Command::Pause);
+    }
     let mut pointer = Pointer::default();
     while !input::is_quit_requested() && options.ticks.is_none_or(|last| play.steps < last) {
         if let Some(guards) = controls::crowd(play.game.level.roster().len() as u32) {
             play.replace(Game::new(guards, options.seed)?)?;
             view.show_all(&play.game.level);
             view.inspect(&mut play.game, None);
-            screens.play();
+            screens.send(Command::NewGame);
         }
         if let Some(point) = pointer.update(&mut view.camera) {
             let guard = view.pick(&play.game, point);

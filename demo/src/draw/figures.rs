@@ -103,7 +103,7 @@ impl<'a> Figures<'a> {
     pub fn signs(&self) {
         self.each_guard::<()>(|plot, pose, look, ()| {
             let above = plot.at(pose.position - Vec2::Y * BODY * 1.5);
-            text::centred(look.sign, above, 18, look.colour);
+            text::centred(look.sign, above, if plot.scale < 16.0 { 13 } else { 18 }, look.colour);
         });
     }
 
@@ -119,6 +119,15 @@ impl<'a> Figures<'a> {
             if let Ok((pose, state)) = query.get() {
                 intruder(batch, plot, pose, state);
             }
+        }
+    }
+
+    /// Rings the player, once there are other intruders to take for it.
+    pub fn beacon(&self, batch: &mut Batch) {
+        if let ([Some(plot), _, ..], Some(player)) =
+            (self.plots, self.game.level.compounds[0].intruder)
+        {
+            batch.ring(plot.at(player.position), BODY * plot.scale + 7.0, 2.0, GOLD);
         }
     }
 

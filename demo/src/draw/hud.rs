@@ -48,13 +48,14 @@ impl Bar {
     }
 
     /// The numbers are padded so that the bar does not jitter.
-    pub fn readings(play: &Play, drawing: Meter, width: f32) -> Self {
+    pub fn readings(play: &Play, drawing: Meter, frame: Meter, width: f32) -> Self {
         let level = &play.game.level;
         let readings = [
             (level.roster().len().to_string(), "guards"),
             (format!("{:6.2} ms", play.simulation.milliseconds()), "simulation"),
             (format!("{:6.2} ms", drawing.milliseconds()), "drawing"),
-            (format!("{:6}", level.tick), "ticks"),
+            (format!("{:3.0}", 1e3 / frame.milliseconds().max(1.0)), "fps"),
+            (format!("{:5}", level.tick), "ticks"),
         ];
         Self::new(readings, MARGIN + HEALTH_WIDTH, width)
     }
@@ -95,12 +96,12 @@ pub fn screen(screen: Screen, map: Area) {
             GOLD,
             &[
                 "You are the white one. Steal the gem.",
-                "Keep out of the cones: guards also hear you run.",
+                "Keep out of the cones, and sneak: running is loud.",
                 "",
                 "Every guard runs one hecs-fsm chart.",
                 "Click any of them to watch it think.",
                 "",
-                "Enter plays. 5 calls in 100,000 guards.",
+                "Press Enter to play, or 5 for 100,000 guards.",
             ],
         ),
     }
