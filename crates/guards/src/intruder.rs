@@ -86,13 +86,18 @@ pub fn step(
             let input = (index == 0).then_some(input);
             raid(world, level, index, target.entity, input, &mut tell);
         } else {
-            // Staggered, or the whole map would raise the alarm on the same tick.
-            let first = index as u64 * 97 % (2 * LULL);
-            if level.tick >= compound.last_raid.map_or(first, |(_, ended)| ended + LULL) {
+            let next = compound.last_raid.map(|(_, ended)| ended + LULL);
+            if level.tick >= next.unwrap_or_else(|| first_raid(level, index as u64)) {
                 break_in(world, level, index);
             }
         }
     }
+}
+
+/// The first raids sweep across the map, or all of it would raise the alarm on the same tick.
+fn first_raid(level: &Level, compound: u64) -> u64 {
+    let columns = u64::from(level.columns());
+    (compound % columns + compound / columns) * LULL / columns
 }
 
 pub(crate) fn break_in(world: &mut World, level: &mut Level, compound: usize) {

@@ -1,4 +1,4 @@
-//! A scripted intruder: it creeps towards the vault, fights whoever catches it, then runs.
+//! A scripted intruder: it creeps or runs to the vault, fights whoever catches it, then flees.
 
 use glam::{Vec2, vec2};
 
@@ -23,10 +23,11 @@ pub(crate) fn play(pose: &Pose, health: &Health, intruder: &Intruder, tick: u64)
     };
     let onwards = paths::next_point(pose.position, goal) - pose.position;
     let fighting = intruder.since_hurt < GRUDGE && health.0 > 2;
+    let careful = habit(3, 2) == 0 && pose.position.distance(plan::ENTRANCE) > 5.0;
     let throwing = tick % THROW_PERIOD == habit(2, THROW_PERIOD);
     Input {
         heading: if fighting { Vec2::ZERO } else { onwards },
-        sneak: health.0 == INTRUDER_HEALTH && pose.position.distance(plan::ENTRANCE) > 5.0,
+        sneak: careful && health.0 == INTRUDER_HEALTH,
         strike: fighting,
         throw: throwing.then(|| pose.position + (pose.facing + pose.facing.perp()) * 5.0),
     }
