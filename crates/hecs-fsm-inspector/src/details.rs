@@ -41,6 +41,9 @@ pub(crate) fn overview<M: Machine>(fsm: &Fsm<M>, traffic: &Traffic) -> Vec<Row> 
         let source = flow.edge.source.map_or("any state", |state| fsm.chart().name(state));
         rows.push(flow_row(fsm.chart(), flow, &format!("{source}: ")));
     }
+    if rows.len() == 1 {
+        rows.push(row("none yet; point at a state to list its edges", "", Tone::Faint));
+    }
     let flapping = fsm.flapping().count();
     rows.extend(
         (flapping > 0).then(|| row("entities flapping", brief(flapping as u64), Tone::Lit(1.0))),

@@ -63,7 +63,8 @@ impl Diagram {
         let index: BTreeMap<_, _> = chart.states().map(|state| state.id).zip(0..).collect();
         let nodes = chart.states().map(|state| Node {
             parent: state.parent.map(|parent| index[&parent]),
-            title: ((pen.width(&format!("{} 0000", state.name)) + 2.0 * INSET) / PITCH) as i32,
+            title: ((pen.width(&format!("{} 0000", state.name)) + 2.0 * INSET) / PITCH).ceil()
+                as i32,
         });
         let layout = layout::layout(&nodes.collect::<Vec<_>>(), (width / PITCH) as i32);
         let color = |id| colors.iter().find(|(state, _)| chart.id(*state) == Some(id));
@@ -92,10 +93,14 @@ impl Diagram {
         let mut links: Vec<_> = links.into_iter().collect();
         links.sort_by_key(|&((from, to), _)| from.abs_diff(to));
         let mut router = Router::new(&layout);
-        let arrows = links.into_iter().filter_map(|((from, to), edges)| {
-            Some(Arrow { from: shapes[from].id, corners: router.route(from, to)?, edges })
-        });
-        Self { arrows: arrows.collect(), shapes, pen, height: layout.size.y as f32 * PITCH }
+        let mut arrows = Vec::new();
+        for ((from, to), edges) in links {
+            match router.route(from, to) {
+                Some(corners) => arrows.push(Arrow { from: shapes[from].id, corners, edges }),
+                None => shapes[from].inner.extend(edges),
+            }
+        }
+        Self { arrows, shapes, pen, height: layout.size.y as f32 * PITCH }
     }
 
     /// The innermost state at `point`, counted from the diagram's corner.

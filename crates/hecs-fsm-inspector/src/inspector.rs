@@ -11,6 +11,8 @@ use crate::traffic::Traffic;
 
 const WIDTH: f32 = 432.0;
 const MARGIN: f32 = 12.0;
+/// The most of the window's height that the diagram takes. The text has the rest.
+const DIAGRAM_SHARE: f32 = 0.65;
 
 /// A panel down the right side of the window that shows one machine at work.
 ///
@@ -20,7 +22,8 @@ pub struct Inspector {
     selected: Option<Entity>,
     pen: Pen,
     colors: Vec<(StateRef, Color)>,
-    scroll: f32,
+    /// Pixels of the diagram, and rows of text, that are scrolled out of view.
+    scroll: (f32, usize),
     chart: Option<(Diagram, Traffic)>,
 }
 
@@ -32,7 +35,7 @@ impl Inspector {
             selected: None,
             pen: Pen(16),
             colors: Vec::new(),
-            scroll: 0.0,
+            scroll: (0.0, 0),
             chart: None,
         }
     }
@@ -81,9 +84,10 @@ impl Inspector {
         if !self.visible {
             return;
         }
-        let corner = vec2(screen_width() - WIDTH, -self.scroll);
-        let cursor = Vec2::from(mouse_position()) - corner;
-        let hovered = diagram.state_at(cursor);
+        let left = screen_width() - WIDTH;
+        let divide = diagram.height.min(screen_height() * DIAGRAM_SHARE).round();
+        let (corner, cursor) = (vec2(left, -self.scroll.0), Vec2::from(mouse_position()));
+        let hovered = diagram.state_at(cursor - corner).filter(|_| cursor.y < divide);
         let found = self.selected.and_then(|entity| fsm.inspect(world, entity));
         let active: Vec<_> =
             found.iter().flat_map(|found| &found.states).map(|&(state, _)| state).collect();
@@ -93,16 +97,22 @@ impl Inspector {
             (None, None) => details::overview(fsm, traffic),
         };
 
-        draw_rectangle(corner.x, 0.0, WIDTH, screen_height(), PAPER);
-        draw_rectangle(corner.x, 0.0, 1.0, screen_height(), RULE);
+        draw_rectangle(left, 0.0, WIDTH, divide, PAPER);
         diagram.draw(corner, fsm, &Highlights { traffic, active: &active, hovered });
-        let bottom = draw_rows(self.pen, &rows, corner + vec2(MARGIN, diagram.height));
+        draw_rectangle(left, divide, WIDTH, screen_height() - divide, PAPER);
+        draw_rectangle(left, divide, WIDTH, 1.0, RULE);
+        draw_rectangle(left, 0.0, 1.0, screen_height(), RULE);
+        let fitting = ((screen_height() - divide) / self.pen.line_height()) as usize;
+        let hidden = self.scroll.1.min(rows.len().saturating_sub(fitting.saturating_sub(2)));
+        draw_rows(self.pen, &rows[hidden..], vec2(left + MARGIN, divide + MARGIN));
 
-        let notches = if cursor.x >= 0.0 { mouse_wheel().1.clamp(-1.0, 1.0) } else { 0.0 };
-        if notches != 0.0 {
-            let most = (bottom + self.scroll - screen_height()).max(0.0);
-            self.scroll = (self.scroll - notches * 60.0).clamp(0.0, most);
-        }
+        // Platforms disagree on the size of a notch.
+        let down = if cursor.x >= left { -mouse_wheel().1.clamp(-1.0, 1.0) } else { 0.0 };
+        let (pixels, lines) = if cursor.y < divide { (down * 60.0, 0.0) } else { (0.0, down) };
+        self.scroll = (
+            (self.scroll.0 + pixels).clamp(0.0, diagram.height - divide.min(diagram.height)),
+            hidden.saturating_add_signed(lines.round() as isize),
+        );
     }
 }
 
@@ -112,8 +122,7 @@ impl Default for Inspector {
     }
 }
 
-/// Returns the height on screen at which the rows end.
-fn draw_rows(pen: Pen, rows: &[Row], mut left: Vec2) -> f32 {
+fn draw_rows(pen: Pen, rows: &[Row], mut left: Vec2) {
     for Row(text, value, tone) in rows {
         let colors = match *tone {
             Tone::Heading => {
@@ -127,5 +136,4 @@ fn draw_rows(pen: Pen, rows: &[Row], mut left: Vec2) -> f32 {
         pen.write_pair(text, value, left, WIDTH - 2.0 * MARGIN, colors);
         left.y += pen.line_height();
     }
-    left.y
 }
