@@ -1,69 +1,108 @@
-//! Finding a machine's entities in the world.
+//! How many entities are in each state, checked against the world without looking at any of them.
 
-use crate::{Agent, Machine};
-use alloc::vec::Vec;
-use hecs::{Component, Entity, View, With, World};
+use crate::{
+    Agent, Machine, StateId,
+    chart::Shape,
+    plan::{Plan, SetId, Sets},
+};
+use alloc::{vec, vec::Vec};
+use core::mem;
+use hecs::{Archetype, World};
 
-/// The entities of one machine that carry one marker.
-#[derive(Clone, Copy)]
-pub(crate) struct Members(fn(&mut World, Option<&mut Vec<Entity>>) -> usize);
+pub(crate) struct Census {
+    /// By state: the last count, adjusted by the machine's own moves since.
+    by_state: Vec<usize>,
+    /// The same by set of active states.
+    by_set: Vec<usize>,
+    counted: Vec<usize>,
+    /// The archetypes with agents, each with its markers once it has been seen inhabited.
+    homes: Vec<(usize, Option<SetId>)>,
+    /// How many of the world's archetypes have been looked at.
+    known: usize,
+}
 
-impl Members {
-    pub fn of<S: Component, M: Machine>() -> Self {
-        Self(|world, list| {
-            let members = world.query_mut::<With<Entity, (&S, &Agent<M>)>>().into_iter();
-            let count = members.len();
-            if let Some(list) = list {
-                members.for_each(|entity| list.push(entity));
+/// The states that an archetype's markers claim, with the root.
+pub(crate) fn marked_set(shape: &Shape, sets: &mut Sets, archetype: &Archetype) -> SetId {
+    let mut marked: Vec<_> =
+        shape.marked(archetype.component_types()).chain([StateId::ROOT]).collect();
+    marked.sort();
+    sets.intern(&marked)
+}
+
+impl Census {
+    pub fn new(shape: &Shape) -> Self {
+        Self {
+            by_state: vec![0; shape.states.len()],
+            by_set: Vec::new(),
+            counted: Vec::new(),
+            homes: Vec::new(),
+            known: 0,
+        }
+    }
+
+    pub fn population(&self, state: StateId) -> usize {
+        self.by_state[state.index()]
+    }
+
+    pub fn note_moves(&mut self, plan: &Plan, count: usize) {
+        let (from, to) = (plan.from.0 as usize, plan.to.0 as usize);
+        self.by_set.resize(self.by_set.len().max(from.max(to) + 1), 0);
+        self.by_set[to] += count;
+        self.by_set[from] = self.by_set[from].saturating_sub(count);
+        for (state, _) in &plan.entries {
+            self.by_state[state.index()] += count;
+        }
+        for (state, _) in &plan.exits {
+            self.by_state[state.index()] = self.by_state[state.index()].saturating_sub(count);
+        }
+    }
+
+    /// Counts again, and tells whether despawns alone can explain the difference.
+    /// Costs a step for each archetype with agents.
+    pub fn recount<M: Machine>(
+        &mut self,
+        shape: &Shape,
+        sets: &mut Sets,
+        world: &mut World,
+    ) -> bool {
+        let agents = world.query_mut::<&Agent<M>>().into_iter().len();
+        let new = world.archetypes().enumerate().skip(self.known);
+        self.homes
+            .extend(new.filter(|found| found.1.has::<Agent<M>>()).map(|found| (found.0, None)));
+        self.known = world.archetypes().len();
+
+        self.counted.clear();
+        self.counted.resize(sets.len(), 0);
+        let mut total = 0;
+        for (index, set) in &mut self.homes {
+            if let Some(archetype) =
+                world.archetypes().nth(*index).filter(|archetype| !archetype.is_empty())
+            {
+                let set = set.get_or_insert_with(|| marked_set(shape, sets, archetype));
+                self.counted.resize(sets.len(), 0);
+                self.counted[set.0 as usize] += archetype.len() as usize;
+                total += archetype.len() as usize;
             }
-            count
-        })
-    }
-
-    /// Costs one step for each archetype of the state, not for each entity.
-    pub fn count(self, world: &mut World) -> usize {
-        self.0(world, None)
-    }
-
-    /// Fills `list` with those that pass `keep`, in order of handle.
-    pub fn list(self, world: &mut World, keep: impl Fn(Entity) -> bool, list: &mut Vec<Entity>) {
-        list.clear();
-        self.0(world, Some(list));
-        list.retain(|&entity| keep(entity));
-        list.sort_unstable_by_key(|entity| entity.id());
-    }
-}
-
-/// A view is quicker for each lookup, but costs a step for each archetype to make.
-pub(crate) fn is_view_worthwhile(world: &World, lookups: usize) -> bool {
-    lookups > 6 + world.archetypes().len() / 32
-}
-
-/// Agents by handle.
-pub(crate) enum Agents<'w, M: Machine> {
-    Many(View<'w, &'static mut Agent<M>>),
-    Few(&'w mut World),
-}
-
-impl<'w, M: Machine> Agents<'w, M> {
-    pub fn new(world: &'w mut World, lookups: usize) -> Self {
-        if is_view_worthwhile(world, lookups) {
-            Self::Many(world.view_mut())
-        } else {
-            Self::Few(world)
         }
-    }
-
-    #[inline]
-    pub fn get(&mut self, entity: Entity) -> Option<&mut Agent<M>> {
-        match self {
-            Self::Many(view) => view.get_mut(entity),
-            Self::Few(world) => Self::find(world, entity),
+        // The totals differ if this is not the world of the last count.
+        let mut plausible = total == agents;
+        self.by_set.resize(sets.len(), 0);
+        mem::swap(&mut self.by_set, &mut self.counted);
+        let pairs = (0..).zip(self.by_set.iter().zip(&self.counted)).skip(1);
+        for (set, (&count, &expected)) in pairs.filter(|(_, (count, expected))| count != expected) {
+            plausible &= count < expected;
+            for state in &sets[SetId(set)] {
+                self.by_state[state.index()] =
+                    (self.by_state[state.index()] + count).saturating_sub(expected);
+            }
         }
+        plausible
     }
 
-    #[inline(never)]
-    fn find(world: &mut World, entity: Entity) -> Option<&mut Agent<M>> {
-        world.query_one_mut::<&mut Agent<M>>(entity).ok()
+    /// Counts from scratch.
+    pub fn of<M: Machine>(shape: &Shape, sets: &mut Sets, world: &mut World) -> Self {
+        let mut census = Self::new(shape);
+        census.recount::<M>(shape, sets, world);
+        census
     }
 }

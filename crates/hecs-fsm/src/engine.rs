@@ -2,6 +2,7 @@
 
 use crate::{
     Change, Clock, FaultKind, Faults, Mailbox,
+    census::Census,
     change::{ChangeLog, Taken},
     chart::Shape,
     debug::{Flapping, Trace},
@@ -34,8 +35,7 @@ pub(crate) struct Engine {
     pub cargo: Cargo,
     /// Transitions that wait for the last phase.
     pub requests: Backlog,
-    /// By state: the last count of its marker, adjusted by the machine's own moves since.
-    pub population: Vec<usize>,
+    pub census: Census,
     /// By edge.
     pub traffic: Vec<u64>,
     pub changes: ChangeLog,
@@ -69,7 +69,7 @@ impl Engine {
             raised: Raised::default(),
             cargo: Cargo::default(),
             requests: Backlog::default(),
-            population: vec![0; shape.states.len()],
+            census: Census::new(shape),
             traffic: vec![0; shape.edges.len()],
             changes: ChangeLog::default(),
             faults: Faults::default(),

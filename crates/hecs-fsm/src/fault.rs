@@ -145,7 +145,7 @@ impl From<QueryOneError> for FaultKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fault {
-    /// The entity, unless the fault is the whole machine's.
+    /// The entity, unless the fault is a whole batch's or the machine's.
     pub entity: Option<Entity>,
     /// The name of the state concerned.
     pub state: Option<Arc<str>>,
@@ -158,7 +158,8 @@ impl fmt::Display for Fault {
         match (self.entity, &self.state) {
             (Some(entity), Some(state)) => write!(f, "entity {entity:?}, state {state}: ")?,
             (Some(entity), None) => write!(f, "entity {entity:?}: ")?,
-            (None, _) => {}
+            (None, Some(state)) => write!(f, "state {state}: ")?,
+            (None, None) => {}
         }
         self.kind.fmt(f)
     }

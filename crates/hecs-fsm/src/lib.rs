@@ -27,6 +27,7 @@ mod engine;
 mod fault;
 mod fsm;
 mod limits;
+mod lookup;
 mod mail;
 mod marker;
 mod moves;
@@ -34,6 +35,7 @@ mod persist;
 mod plan;
 mod roster;
 mod run;
+mod schedule;
 mod system;
 mod time;
 

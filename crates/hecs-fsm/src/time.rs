@@ -1,7 +1,6 @@
 //! Game time: the clock, delays, deadlines and the spreading of periodic work.
 
-use alloc::collections::BinaryHeap;
-use core::{cmp::Reverse, fmt, time::Duration};
+use core::{fmt, time::Duration};
 use hecs::Entity;
 
 /// A number of ticks, for games that count turns or frames and not seconds.
@@ -109,12 +108,12 @@ impl Deadline {
         Self(unit | at.min(Clock::END))
     }
 
-    fn in_ticks(self) -> bool {
+    pub fn in_ticks(self) -> bool {
         self.0 & Self::IN_TICKS != 0
     }
 
     pub fn is_due(self, now: Clock) -> bool {
-        self.remaining(now).amount() == 0
+        self.0 <= if self.in_ticks() { Self::IN_TICKS | now.ticks } else { now.nanos }
     }
 
     pub fn remaining(self, now: Clock) -> Delay {
@@ -129,51 +128,6 @@ impl Deadline {
     /// By how many nanoseconds the clock has overshot. Ticks are never overshot.
     pub fn overshoot(self, now: Clock) -> u64 {
         now.nanos.saturating_sub(self.0)
-    }
-}
-
-/// Items by deadline. Looking costs nothing while none is due.
-#[derive(Clone)]
-pub(crate) struct Schedule<T> {
-    by_unit: [BinaryHeap<Reverse<(Deadline, T)>>; 2],
-}
-
-impl<T: Ord> Default for Schedule<T> {
-    fn default() -> Self {
-        Self { by_unit: Default::default() }
-    }
-}
-
-impl<T: Ord + Copy> Schedule<T> {
-    pub fn len(&self) -> usize {
-        self.by_unit.iter().map(BinaryHeap::len).sum()
-    }
-
-    pub fn push(&mut self, deadline: Deadline, item: T) {
-        self.by_unit[usize::from(deadline.in_ticks())].push(Reverse((deadline, item)));
-    }
-
-    /// Takes the earliest item of either unit if it is due and `ready`, time before ticks.
-    pub fn pop_due(&mut self, now: Clock, ready: impl Fn(T) -> bool) -> Option<(Deadline, T)> {
-        self.by_unit.iter_mut().find_map(|heap| {
-            let &Reverse((deadline, item)) = heap.peek()?;
-            (deadline.is_due(now) && ready(item)).then(|| heap.pop())?.map(|entry| entry.0)
-        })
-    }
-
-    pub fn retain(&mut self, mut keep: impl FnMut(Deadline, T) -> bool) {
-        for heap in &mut self.by_unit {
-            heap.retain(|&Reverse((deadline, item))| keep(deadline, item));
-        }
-    }
-
-    /// Every item, in no particular order.
-    pub fn iter(&self) -> impl Iterator<Item = (Deadline, T)> {
-        self.by_unit.iter().flatten().map(|entry| entry.0)
-    }
-
-    pub fn clear(&mut self) {
-        self.by_unit.iter_mut().for_each(BinaryHeap::clear);
     }
 }
 

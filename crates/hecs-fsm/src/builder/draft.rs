@@ -3,11 +3,11 @@
 use super::ChartFault;
 use crate::{
     Agent, EdgeId, History, Machine, StateId, StateKind,
-    census::Members,
     chart::{
         Behavior, Edge, EdgeBehavior, HistoryNode, Motion, Shape, State, StateBehavior, Target,
         Trigger,
     },
+    lookup::Members,
     mail::Kind,
     marker::{Short, TypeKey},
     moves::MarkerOps,

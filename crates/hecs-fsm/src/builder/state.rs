@@ -3,8 +3,8 @@
 use super::{EdgeBuilder, On, draft::Draft};
 use crate::{
     Cx, Delay, Done, History, HookResult, IntoHookResult, Machine, Marker, StateId, StateKind,
-    census::Members,
     chart::{Hook, Moment, Trigger, Value},
+    lookup::Members,
     marker::{Short, TypeKey},
     moves::MarkerOps,
 };

@@ -3,7 +3,7 @@
 use crate::{
     Cx, Delay, EdgeId, HookResult, Machine, StateId,
     batch::Share,
-    census::Members,
+    lookup::Members,
     mail::{Payloads, Slot},
     system::SystemLoop,
 };

@@ -56,9 +56,11 @@ impl Flapping {
     pub fn end_tick(&mut self, now: Clock, trace: &mut Trace) {
         self.this_tick.sort_unstable_by_key(Flap::key);
         self.this_tick.dedup_by_key(|flap| flap.key());
+        let mut earlier = self.last_tick.iter().peekable();
         for flap in &mut self.this_tick {
-            if let Ok(index) = self.last_tick.binary_search_by_key(&flap.key(), Flap::key) {
-                flap.ticks = self.last_tick[index].ticks.saturating_add(1);
+            while earlier.next_if(|earlier| earlier.key() < flap.key()).is_some() {}
+            if let Some(earlier) = earlier.next_if(|earlier| earlier.key() == flap.key()) {
+                flap.ticks = earlier.ticks.saturating_add(1);
             }
             if flap.ticks == TICKS {
                 #[cfg(feature = "tracing")]

@@ -45,7 +45,7 @@ pub struct Inspection {
 impl<M: Machine> Fsm<M> {
     /// How many entities were in `state` after the latest tick.
     pub fn population(&self, state: impl Into<StateRef>) -> usize {
-        self.chart.id(state).map_or(0, |state| self.engine.population[state.index()])
+        self.chart.id(state).map_or(0, |state| self.engine.census.population(state))
     }
 
     /// How many times an edge has been taken since the machine was made or reset.

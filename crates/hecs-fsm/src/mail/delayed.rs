@@ -1,7 +1,10 @@
 //! Mail that waits for a deadline.
 
 use super::{Payloads, Slot};
-use crate::time::{Clock, Deadline, Schedule};
+use crate::{
+    schedule::Schedule,
+    time::{Clock, Deadline},
+};
 use alloc::vec::Vec;
 use hecs::Entity;
 
@@ -57,7 +60,7 @@ impl Delayed {
 
     fn compact(&mut self) {
         self.entries.retain(|entry| entry.slot.is_some());
-        self.schedule.clear();
+        self.schedule.retain(|_, _| false);
         for (index, entry) in self.entries.iter().enumerate() {
             self.schedule.push(entry.due, index as u32);
         }

@@ -49,9 +49,10 @@ pub(super) struct Batcher {
 }
 
 impl Batcher {
-    /// Whether batches of this many movers in all would repay the state of the free list.
-    pub fn pays(world: &World, movers: usize) -> bool {
-        movers > 0 && world.freelist().len() <= SHORT_FREE_LIST.max(movers * FREE_IDS_PER_MOVER)
+    /// Whether batches of this many movers in all would repay a survey and the free list.
+    pub fn pays(&self, world: &World, movers: usize) -> bool {
+        movers > self.homes.len() / 2
+            && world.freelist().len() <= SHORT_FREE_LIST.max(movers * FREE_IDS_PER_MOVER)
     }
 
     /// Reads the addresses of the known homes. Call it before `group` if the world has changed.

@@ -6,7 +6,7 @@ use crate::{
     mail::{Payloads, Slot},
     marker::{TypeKey, owns_data},
 };
-use core::any::Any;
+
 use hecs::{ColumnBatchBuilder, Entity, TypeInfo, World};
 
 /// Takes a state's marker and data off an entity and puts another's on, in one move.
@@ -55,8 +55,6 @@ pub(crate) struct MarkerOps {
     pub data: Option<DataOps>,
 }
 
-type Reader<'a> = dyn FnMut(&dyn Any) + 'a;
-
 /// The same for a state's data.
 #[derive(Clone, Copy)]
 pub(crate) struct DataOps {
@@ -66,7 +64,6 @@ pub(crate) struct DataOps {
     pub stow: fn(&mut World, Entity, &mut Payloads) -> Option<Slot>,
     /// Writes the data in these slots as a column of a batch.
     pub fill: fn(&ColumnBatchBuilder, &mut Payloads, &mut dyn Iterator<Item = Slot>),
-    pub read: fn(&World, Entity, &mut Reader<'_>),
 }
 
 impl MarkerOps {
@@ -98,9 +95,6 @@ impl DataOps {
             stow: |world, entity, cargo| Some(cargo.push(world.remove_one::<D>(entity).ok()?)),
             fill: |batch, cargo, slots| {
                 super::list::write(batch, slots.filter_map(|slot| cargo.take::<D>(slot)))
-            },
-            read: |world, entity, reader| {
-                world.get::<&D>(entity).into_iter().for_each(|data| reader(&*data))
             },
         }
     }

@@ -100,7 +100,7 @@ impl Moves {
             .filter(|&(plan, count)| is_batch(plan, count))
             .map(|counted| counted.1)
             .sum();
-        if Batcher::pays(world, batched) {
+        if self.batcher.pays(world, batched) {
             // Reserved ids leave the free list here, as they would in a single move.
             world.flush();
             self.batcher.survey::<M>(world);

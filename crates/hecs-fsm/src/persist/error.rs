@@ -17,6 +17,8 @@ pub enum PersistError {
     Unlisted(Vec<Unlisted>),
     /// Game code panicked in a tick, so the machine's state cannot be trusted.
     Poisoned,
+    /// An [`Agent`](crate::Agent) had been put on an entity by hand, and no tick had seen it yet.
+    ForeignAgent,
     /// A save was asked for between the phases of a tick.
     MidTick,
     /// The snapshot was taken with a different chart.
@@ -63,6 +65,9 @@ impl fmt::Display for PersistError {
             }
             Self::Poisoned => {
                 f.write_str("game code panicked in a tick: reset or restore the machine")
+            }
+            Self::ForeignAgent => {
+                f.write_str("an entity had an `Agent` from elsewhere: tick first")
             }
             Self::MidTick => f.write_str("a tick is under way: save after `Phase::Requests`"),
             Self::OtherChart => f.write_str("the snapshot was taken with a different chart"),

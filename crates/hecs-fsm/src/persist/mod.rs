@@ -3,6 +3,7 @@
 mod copier;
 mod error;
 mod registry;
+mod restore;
 #[cfg(feature = "serde")]
 mod save;
 mod snapshot;

@@ -7,13 +7,15 @@ use crate::{
     marker::TypeKey,
     moves::{Listed, write},
 };
-use core::any::{Any, TypeId};
-use hecs::{Component, TypeIdMap, TypeInfo};
+use alloc::vec::Vec;
+use core::any::TypeId;
+use hecs::{Archetype, Component, TypeIdMap, TypeInfo};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Cloner {
     pub column: CloneColumn,
-    pub value: fn(&dyn Any, &mut Payloads) -> Option<Slot>,
+    /// Clones an archetype's column into payloads, and appends the slots.
+    pub stow: fn(&Archetype, &mut Payloads, &mut Vec<Slot>),
     /// Clones it as a component.
     pub listed: Listed,
 }
@@ -31,10 +33,12 @@ impl Cloning<'_> {
                 }
             },
         };
-        let value = |value: &dyn Any, into: &mut Payloads| {
-            Some(into.push(value.downcast_ref::<T>()?.clone()))
+        let stow = |source: &Archetype, into: &mut Payloads, slots: &mut Vec<Slot>| {
+            if let Some(column) = source.get::<&T>() {
+                slots.extend(column.iter().map(|value| into.push(value.clone())));
+            }
         };
-        self.0.insert(TypeId::of::<T>(), Cloner { column: clone_column::<T>, value, listed });
+        self.0.insert(TypeId::of::<T>(), Cloner { column: clone_column::<T>, stow, listed });
     }
 }
 

@@ -137,6 +137,13 @@ impl Plan {
         !self.exits.is_empty() || !self.entries.is_empty()
     }
 
+    #[inline]
+    pub fn count_traffic(&self, by_edge: &mut [u64], takers: usize) {
+        for edge in self.hops.iter().filter_map(|hop| hop.way.edge()) {
+            by_edge[edge.index()] += takers as u64;
+        }
+    }
+
     /// Whether the state exits or is suspended.
     pub fn leaves(&self, state: StateId) -> bool {
         self.exits.iter().any(|exit| exit.0 == state)

@@ -13,7 +13,7 @@ use crate::{
     Clock,
     chart::{Shape, State},
     plan::{Question, SetId},
-    time::Schedule,
+    schedule::Schedule,
 };
 use alloc::vec::Vec;
 use core::ops::Range;

@@ -2,48 +2,28 @@
 
 use super::Run;
 use crate::{
-    Agent, FaultKind, Machine, Start, StateId, StateKind,
-    census::Agents,
-    chart::{Chart, State},
+    Agent, FaultKind, Machine, Start, StateId,
+    census::Census,
+    lookup::Agents,
     moves::{set_markers, set_start, strip},
 };
 use alloc::vec::Vec;
 use core::mem;
-use hecs::World;
-
-impl<M: Machine> Chart<M> {
-    /// Counts each state's markers into `population`, and tells whether despawns alone can explain
-    /// how it changed. The cost does not depend on the number of entities.
-    pub(crate) fn recount(&self, world: &mut World, population: &mut [usize]) -> bool {
-        let mut plausible = true;
-        for (state, expected) in self.behavior.states.iter().zip(&mut *population) {
-            let count = state.members.count(world);
-            plausible &= count <= mem::replace(expected, count);
-        }
-        let adds_up = |(state, &count): (&State, &usize)| {
-            let mut children = state.children.iter().map(|child| population[child.index()]);
-            match state.kind {
-                StateKind::Nested => children.sum::<usize>() == count,
-                _ => children.all(|region| region == count),
-            }
-        };
-        plausible && self.shape.states.iter().zip(&*population).all(adds_up)
-    }
-}
 
 impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn audit(&mut self) {
-        self.engine.unaudited = false;
-        if !self.chart.recount(self.world, &mut self.engine.population)
-            | mem::take(&mut self.engine.suspect)
-        {
+        let (shape, engine) = (self.shape, &mut *self.engine);
+        engine.unaudited = false;
+        let plausible = engine.census.recount::<M>(shape, &mut engine.books.plans.sets, self.world);
+        if mem::take(&mut engine.suspect) || !plausible {
             self.repair();
-            self.chart.recount(self.world, &mut self.engine.population);
+            self.engine.census =
+                Census::of::<M>(shape, &mut self.engine.books.plans.sets, self.world);
         }
         // A sweep looks at every seat, so it waits until the despawned have waited as long in all.
         let engine = &mut *self.engine;
         let despawned =
-            engine.books.roster.seated().saturating_sub(engine.population[StateId::ROOT.index()]);
+            engine.books.roster.seated().saturating_sub(engine.census.population(StateId::ROOT));
         engine.sweep_debt += despawned;
         if despawned > 0
             && engine.sweep_debt * 4 >= engine.books.roster.capacity() + engine.mail.delayed.len()

@@ -48,6 +48,10 @@ impl Backlog {
         self.steps.iter().filter(|step| !step.is_void())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     /// Whether a transition made now could cancel one of the steps.
     pub fn is_watching(&self) -> bool {
         self.watched > 0

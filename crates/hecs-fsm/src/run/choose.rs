@@ -3,9 +3,9 @@
 use super::{Run, Step, step::Origin};
 use crate::{
     Agent, EdgeId, Fate, Machine, StateId,
-    census::is_view_worthwhile,
     chart::Trigger,
     engine::Books,
+    lookup::is_view_worthwhile,
     plan::{Needs, PlanId, SetId, Way},
     roster::Roster,
 };

@@ -45,8 +45,9 @@ pub(crate) struct Scratch {
     kept: Vec<crate::roster::Kept>,
     unwinding: records::Unwinding,
     systems: systems::Scratch,
-    due: Vec<timeouts::Due>,
+    timeouts: timeouts::Scratch,
     actions: transition::Scratch,
+    alive: Vec<u32>,
 }
 
 /// A machine together with what it borrows for one call.
@@ -104,8 +105,10 @@ impl<'c, M: Machine> Run<'_, 'c, M> {
     }
 
     fn run_backlog(&mut self) {
-        self.engine.scratch.backlog.begin();
-        self.run_rounds(|engine, steps| engine.scratch.backlog.next_round(steps, ROUND));
+        if !self.engine.scratch.backlog.is_empty() {
+            self.engine.scratch.backlog.begin();
+            self.run_rounds(|engine, steps| engine.scratch.backlog.next_round(steps, ROUND));
+        }
         self.engine.scratch.backlog.clear();
     }
 

@@ -22,7 +22,7 @@ pub(super) struct Scratch {
 impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn run_systems(&mut self) {
         for system in &self.chart.behavior.systems {
-            if self.engine.population[system.state.index()] == 0 {
+            if self.engine.census.population(system.state) == 0 {
                 continue;
             }
             #[cfg(feature = "tracing")]
@@ -74,7 +74,7 @@ impl<M: Machine> Run<'_, '_, M> {
             self.apply_effects(system);
         }
         let members = self.chart.behavior.states[system.state.index()].members;
-        if matched != self.engine.population[system.state.index()]
+        if matched != self.engine.census.population(system.state)
             && matched != members.count(self.world)
         {
             self.list_members(system.state, pass);

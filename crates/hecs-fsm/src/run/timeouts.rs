@@ -2,15 +2,22 @@
 
 use super::{Run, Step};
 use crate::{
-    Agent, Cause, Delay, EdgeId, Machine, StateId,
+    Cause, Delay, EdgeId, Machine, StateId,
     chart::Trigger,
     limits::recycle,
+    lookup::Agents,
     plan::Way,
     time::{Clock, Deadline},
 };
+use alloc::vec::Vec;
 use hecs::Entity;
 
-pub(super) type Due = (Entity, Deadline, EdgeId);
+#[derive(Default)]
+pub(super) struct Scratch {
+    /// Each with its record word.
+    popped: Vec<(Entity, usize, Deadline)>,
+    due: Vec<(Entity, Deadline, EdgeId)>,
+}
 
 /// Lateness up to this many nanoseconds is made up for even by a shorter timeout.
 const ALWAYS_CARRIED: u64 = 100_000_000;
@@ -18,12 +25,18 @@ const ALWAYS_CARRIED: u64 = 100_000_000;
 impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn fire_timeouts(&mut self) {
         let (shape, engine) = (self.shape, &mut *self.engine);
-        let (books, due) = (&mut engine.books, &mut engine.scratch.due);
-        while let Some((entity, word, deadline)) = books.roster.pop_due(books.now) {
-            let agent = self.world.query_one_mut::<&Agent<M>>(entity).ok();
-            let Some(active) = agent.and_then(|agent| books.plans.sets.get(agent.active)) else {
+        let (books, Scratch { popped, due }) = (&mut engine.books, &mut engine.scratch.timeouts);
+        popped.extend(core::iter::from_fn(|| books.roster.pop_due(books.now)));
+        if popped.is_empty() {
+            return;
+        }
+        let mut agents = Agents::<M>::new(self.world, popped.len());
+        for &(entity, word, deadline) in popped.iter() {
+            let Some(active) =
+                agents.get(entity).and_then(|agent| books.plans.sets.get(agent.active))
+            else {
                 // If nobody is missing, its agent has been given to another entity.
-                engine.suspect |= books.roster.seated() == engine.population[StateId::ROOT.index()];
+                engine.suspect |= books.roster.seated() == engine.census.population(StateId::ROOT);
                 continue;
             };
             let mut timeouts = active.iter().flat_map(|&state| &shape[state].timeouts);
@@ -33,6 +46,7 @@ impl<M: Machine> Run<'_, '_, M> {
                     .map(|timeout| (entity, deadline, timeout.0)),
             );
         }
+        drop(agents);
         due.sort_unstable_by(|a, b| {
             (a.0, a.1)
                 .cmp(&(b.0, b.1))
@@ -47,6 +61,7 @@ impl<M: Machine> Run<'_, '_, M> {
                 .backlog
                 .push(Step { late, ..Step::by_way(entity, Way::Edge(edge), Cause::Timeout) });
         }
+        recycle(popped);
         recycle(due);
         self.run_backlog();
     }

@@ -4,9 +4,9 @@ use super::{Run, Step};
 use crate::{
     Done, EdgeId, FaultKind, Machine,
     batch::Share,
-    census::Agents,
     change::Taken,
     chart::{Action, Moment},
+    lookup::Agents,
     mail::Kind,
     moves::Mover,
     plan::{Call, Needs, Plan},
@@ -83,7 +83,6 @@ impl<M: Machine> Run<'_, '_, M> {
         edges.sort_unstable();
         for edge in edges.drain(..) {
             let chosen = &mut by_edge[edge.index()];
-            chosen.retain(|&place| self.world.contains(steps[place as usize].entity));
             self.act(edge, steps, chosen);
             chosen.clear();
         }
@@ -93,19 +92,28 @@ impl<M: Machine> Run<'_, '_, M> {
     fn act(&mut self, edge: EdgeId, steps: &[Step], chosen: &[u32]) {
         let source = self.shape[edge].source;
         for action in &self.chart.behavior.edges[edge.index()].actions {
-            match (action, chosen.first()) {
-                (Action::Each(hook), _) => {
+            match action {
+                Action::Each(hook) => {
                     for &place in chosen {
                         self.call(&steps[place as usize], source, hook);
                     }
                 }
-                (Action::Drain(drain), Some(&first)) => {
-                    let cx = self.cx(&steps[first as usize], source);
-                    if let Err(kind) = drain(Share { cx, steps, chosen }) {
-                        self.engine.faults.push(None, self.shape.name(source), kind);
+                Action::Drain(drain) => {
+                    let mut alive = mem::take(&mut self.engine.scratch.alive);
+                    alive.clear();
+                    alive.extend(
+                        chosen
+                            .iter()
+                            .filter(|&&place| self.world.contains(steps[place as usize].entity)),
+                    );
+                    if let Some(&first) = alive.first() {
+                        let cx = self.cx(&steps[first as usize], source);
+                        if let Err(kind) = drain(Share { cx, steps, chosen: &alive }) {
+                            self.engine.faults.push(None, self.shape.name(source), kind);
+                        }
                     }
+                    self.engine.scratch.alive = alive;
                 }
-                (Action::Drain(_), None) => {}
             }
         }
     }
@@ -137,7 +145,8 @@ impl<M: Machine> Run<'_, '_, M> {
         let mut agents = Agents::<M>::new(self.world, steps.len());
         for step in steps {
             let plan = &plans[step.route];
-            if plan.hops.is_empty() {
+            if !plan.changes_state() {
+                plan.count_traffic(&mut engine.traffic, 1);
                 continue;
             }
             // A hook may have despawned the entity.
@@ -169,16 +178,8 @@ impl<M: Machine> Run<'_, '_, M> {
         let (shape, engine) = (self.shape, &mut *self.engine);
         for (plan, count) in engine.moves.counts() {
             let plan = &engine.books.plans[plan];
-            for (state, _) in &plan.entries {
-                engine.population[state.index()] += count;
-            }
-            for (state, _) in &plan.exits {
-                engine.population[state.index()] =
-                    engine.population[state.index()].saturating_sub(count);
-            }
-            for edge in plan.hops.iter().filter_map(|hop| hop.way.edge()) {
-                engine.traffic[edge.index()] += count as u64;
-            }
+            engine.census.note_moves(plan, count);
+            plan.count_traffic(&mut engine.traffic, count);
         }
         engine.moves.apply::<M>(
             shape,

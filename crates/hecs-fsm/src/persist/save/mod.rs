@@ -27,14 +27,14 @@ impl<M: Machine> Fsm<M> {
         {
             return Err(PersistError::NotSaved(key.name));
         }
-        let contents = self.contents(world).map_err(|error| match error {
+        let snapshot = self.snapshot(world).map_err(|error| match error {
             PersistError::NotCloneable(name) => PersistError::NotSaved(name),
             other => other,
         })?;
         if self.engine.changes.is_mid_tick() {
             return Err(PersistError::MidTick);
         }
-        write::body(codecs, world, &contents).map(Save::new)
+        write::body(codecs, world, &snapshot.0).map(Save::new)
     }
 
     /// Replaces the machine's state with a save's, as [`restore`](Self::restore) does.
@@ -47,7 +47,6 @@ impl<M: Machine> Fsm<M> {
         if save.checksum != save.body.checksum() {
             return Err(PersistError::Corrupted);
         }
-        self.install(world, contents.kept, &contents.agents, &contents.starts, &contents.data);
-        Ok(())
+        self.install(world, contents.kept, &contents.placed)
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     Agent, Chart, Clock, Delay, EdgeId, Machine, MailHandle, Mailbox, PersistError, Start, StateId,
     chart::{Shape, Trigger},
     mail::{Kind, Letters, Payloads, Priority, Slot},
-    persist::snapshot::{Contents, Owned},
+    persist::snapshot::{Contents, Owned, Placed},
     plan::{Sets, Way},
     roster::{Kept, Roster, Waiting},
     run::{Backlog, Step},
@@ -79,13 +79,9 @@ pub(super) fn contents<M: Machine>(
         cargo: Payloads::default(),
         requests: Backlog::default(),
     };
-    let out = Contents {
-        shape: shape.clone(),
-        kept,
-        agents: Vec::new(),
-        starts: Vec::new(),
-        data: Vec::new(),
-    };
+    let placed =
+        Placed { ids: Vec::new(), agents: Vec::new(), starts: Vec::new(), data: Vec::new() };
+    let out = Contents { shape: shape.clone(), kept, placed };
     let mut reader = Reader {
         shape,
         codecs: &chart.registry.codecs,
@@ -101,7 +97,7 @@ pub(super) fn contents<M: Machine>(
             .map(|state| reader.declared(state))
             .transpose()?
             .map_or_else(Start::default, Start::at);
-        reader.out.starts.push((reader.present(handle)?, start));
+        reader.out.placed.starts.push((reader.present(handle)?, start));
     }
     reader.mail(body)?;
     for &(handle, way) in &body.requests {
@@ -157,11 +153,16 @@ impl<M> Reader<'_, M> {
             for (_, word, deadline) in timeouts {
                 roster.arm(entity, word, Deadline::after(Clock::default(), deadline));
             }
-            self.out.data.extend(shape.owns_data(state).then_some((entity, state, data)));
+            self.out.placed.data.extend(shape.owns_data(state).then_some((
+                entity.id(),
+                state,
+                data,
+            )));
             active.push(state);
         }
         agent.active = self.out.kept.sets.intern(&active);
-        self.out.agents.push((entity, agent));
+        self.out.placed.ids.push(entity.id());
+        self.out.placed.agents.push(agent);
 
         for (owner, remembered) in &saved.histories {
             let owner = self.state(*owner)?;

@@ -20,7 +20,7 @@ struct Writer<'a> {
     shape: &'a Shape,
     codecs: &'a Codecs,
     kept: &'a Owned,
-    data: BTreeMap<(Entity, StateId), Option<Slot>>,
+    data: BTreeMap<(u32, StateId), Option<Slot>>,
 }
 
 fn index(state: StateId) -> StateIndex {
@@ -40,15 +40,15 @@ pub(super) fn body<M: crate::Machine>(
     world: &World,
     contents: &Contents<M>,
 ) -> Result<Body, PersistError> {
-    let Contents { shape, kept, agents, starts, data } = contents;
-    let data = data.iter().map(|&(entity, state, slot)| ((entity, state), slot)).collect();
+    let Contents { shape, kept, placed } = contents;
+    let data = placed.data.iter().map(|&(id, state, slot)| ((id, state), slot)).collect();
     let writer = Writer { shape, codecs, kept, data };
     let mail = &kept.mail;
 
-    let mut agents = agents.clone();
+    let mut agents = placed.agents(&kept.roster)?;
     agents.sort_unstable_by_key(|found| found.0);
     let mut saved_starts = Vec::new();
-    for &(entity, start) in starts {
+    for &(entity, start) in &placed.starts {
         let state = start.state.map(|state| shape.resolve(state)).transpose();
         let state = state.map_err(|kind| {
             PersistError::Impossible(text!("entity {entity:?} is to start, but {kind}"))
@@ -108,17 +108,13 @@ impl Writer<'_> {
 
     fn agent<M>(&self, entity: Entity, agent: &Agent<M>) -> Result<format::Agent, PersistError> {
         let (shape, Owned { sets, roster, now, .. }) = (self.shape, self.kept);
-        let Some(active) = sets.get(agent.active).filter(|_| roster.seats(entity)) else {
-            return Err(PersistError::Impossible(text!(
-                "entity {entity:?} has an agent from elsewhere: tick first"
-            )));
-        };
+        let active = sets.get(agent.active).ok_or(PersistError::ForeignAgent)?;
         let active = active.iter().filter_map(|state| state.declared()).map(|state| {
             let timeouts = shape[state]
                 .timeouts
                 .iter()
                 .map(|timeout| roster.deadline(entity, timeout.1).map(absolute));
-            let data = self.data.get(&(entity, state)).copied().flatten();
+            let data = self.data.get(&(entity.id(), state)).copied().flatten();
             self.state(
                 state,
                 now.minus(roster.entered(&shape[state], entity).unwrap_or(agent.entered)),
