@@ -153,6 +153,7 @@ impl<M: Machine> Fsm<M> {
         let old = mem::replace(&mut self.engine, Engine::new(&self.chart.shape));
         self.engine.mail.limits = old.mail.limits;
         self.engine.trace = old.trace;
+        self.engine.trace.rewind(0);
     }
 
     /// The changes of state in the latest tick, in the order they happened.

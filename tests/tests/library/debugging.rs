@@ -70,6 +70,24 @@ fn the_trace_follows_the_chosen_and_keeps_only_the_latest() {
 }
 
 #[test]
+fn the_trace_holds_nothing_that_has_been_undone() {
+    let mut game = Game::new(toggle().saved::<Go>("go").saved::<Back>("back"));
+    game.fsm.set_trace(Traced::Everyone, 100);
+    let npc = game.spawn();
+    game.tick();
+    let (snapshot, save) =
+        (game.fsm.snapshot(&game.world).unwrap(), game.fsm.save(&game.world).unwrap());
+    game.tell(npc, Go);
+    game.fsm.restore(&mut game.world, &snapshot).unwrap();
+    assert_eq!(lines(&game), ["tick 1, 0v1: (start) -> A (start)"]);
+    game.fsm.load(&mut game.world, &save).unwrap();
+    assert_eq!(lines(&game), [""; 0]);
+    game.tell(npc, Go);
+    game.fsm.reset(&mut game.world);
+    assert_eq!(lines(&game), [""; 0]);
+}
+
+#[test]
 fn flapping_is_found_in_any_region_and_ends_with_the_bouncing() {
     let restless = |cx: &mut SystemCx<Npc>, (): ()| cx.clock.ticks() < 10;
     let (mut game, _) = Game::started(chart().root(|s| {

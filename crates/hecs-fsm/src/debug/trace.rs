@@ -132,8 +132,18 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    pub fn is_on(&self) -> bool {
+    fn is_on(&self) -> bool {
         self.capacity > 0
+    }
+
+    #[inline]
+    pub fn follows(&self, entity: Entity) -> bool {
+        self.is_on() && self.only.as_ref().is_none_or(|only| only.contains(&entity))
+    }
+
+    /// Forgets the ticks from `first` on, which have been undone.
+    pub fn rewind(&mut self, first: u64) {
+        self.records.truncate(self.records.partition_point(|record| record.0 < first));
     }
 
     pub fn wants_changes(&self) -> bool {
@@ -145,7 +155,7 @@ impl Trace {
     }
 
     pub fn record(&mut self, now: Clock, entity: Entity, event: Event) {
-        if self.is_on() && self.only.as_ref().is_none_or(|only| only.contains(&entity)) {
+        if self.follows(entity) {
             if self.records.len() == self.capacity {
                 self.records.pop_front();
             }
@@ -176,7 +186,7 @@ impl Trace {
             Fate::OverLimit => dropped.over_limit += 1,
             Fate::Handled { .. } | Fate::Deferred { .. } | Fate::Held { .. } => {}
         }
-        if self.is_on() {
+        if self.follows(entity) {
             self.record(now, entity, Event::Message { name: name(), fate });
         }
     }

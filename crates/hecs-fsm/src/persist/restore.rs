@@ -20,7 +20,7 @@ use core::mem;
 use hecs::{Entity, World};
 
 impl<M: Machine> Fsm<M> {
-    /// Returns the machine to a snapshot, and runs no hook.
+    /// Returns the machine to a snapshot, and runs no hook. The trace forgets the later ticks.
     ///
     /// The world must hold the snapshot's entities, so restore it first. Markers, agents and state
     /// data are then put right, whether it has the old ones, others or none.
@@ -92,6 +92,7 @@ impl Engine {
         self.mail.limits = limits;
         self.cargo = Cargo { data: kept.cargo, slots: Vec::new() };
         self.requests = kept.requests;
+        self.trace.rewind(kept.now.ticks + 1);
         self.changes = ChangeLog::default();
         self.flapping = Default::default();
     }

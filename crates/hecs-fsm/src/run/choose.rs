@@ -36,10 +36,12 @@ impl<M: Machine> Run<'_, '_, M> {
         let mut needs = Needs::default();
         let engine = &mut *self.engine;
         let Books { plans, roster, .. } = &engine.books;
-        let untraced = !engine.trace.is_on();
+
         read_agents::<M>(self.world, roster, steps);
         for (index, step) in steps.iter_mut().enumerate() {
-            let letter = step.letter.filter(|_| untraced && step.origin == Origin::Mail);
+            let letter = step
+                .letter
+                .filter(|_| step.origin == Origin::Mail && !engine.trace.follows(step.entity));
             match letter.and_then(|letter| plans.reaction(step.active, letter.kind())) {
                 Some(plan) => {
                     step.set_plan(plan);

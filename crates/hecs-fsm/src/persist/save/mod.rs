@@ -47,6 +47,8 @@ impl<M: Machine> Fsm<M> {
         if save.checksum != save.body.checksum() {
             return Err(PersistError::Corrupted);
         }
-        self.install(world, contents.kept, &contents.placed)
+        self.install(world, contents.kept, &contents.placed)?;
+        self.engine.trace.rewind(0);
+        Ok(())
     }
 }
