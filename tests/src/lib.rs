@@ -1,3 +1,10 @@
 //! Tests of the public API, and a runner for statechart cases written in SCXML.
 
 pub mod scxml;
+
+/// Runs the manual's code blocks.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide.md")]
+#[doc = include_str!("../../docs/saving.md")]
+#[doc = include_str!("../../docs/debugging.md")]
+struct Manual;
