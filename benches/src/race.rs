@@ -134,7 +134,7 @@ impl Track {
         let frames = self.sample_size.div_ceil(entities);
         // A turn is long enough to refill the caches that the previous contender emptied, unless
         // the crowd is too large to fit in them anyway.
-        let count = (6_400_000 / entities).clamp(6, 64);
+        let count = (3_200_000 / entities).clamp(4, 32);
         contender.prepare((count * frames) as usize);
         for _ in 0..count {
             let start = Instant::now();

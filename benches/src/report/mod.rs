@@ -39,14 +39,12 @@ fn weak_cases(track: &Track) -> Result<String> {
     let mostly = |state| Scene { mostly: Some(state), ..TYPICAL };
     let scenes = [
         Scene { churn: 0.3, ..TYPICAL },
-        Scene { churn: 1.0, ..TYPICAL },
         wide(0.01),
         wide(0.1),
         mostly(State::Idle),
         mostly(State::Patrol),
         mostly(State::Chase),
         Scene { entities: 10, ..TYPICAL },
-        Scene { entities: 100, ..TYPICAL },
     ];
     let row = |scene: &Scene| {
         let race = cycle::race(track, scene, &[BATCHED, PLAIN, ENUM])?;

@@ -36,7 +36,9 @@ pub fn by_entities(races: &[Standings], path: &Path) -> Result<()> {
     let title = format!("Frame time by entity count, {}% churn", TYPICAL.churn * 100.0);
     let mut chart =
         frame(&canvas, &title).build_cartesian_2d(counts.log_scale(), times.log_scale())?;
-    draw(&mut chart, &races, "entities", |count| table::count(count.round() as u32))?;
+    draw(&mut chart, &races, SeriesLabelPosition::UpperLeft, "entities", |count| {
+        table::count(count.round() as u32)
+    })?;
     Ok(canvas.present()?)
 }
 
@@ -52,14 +54,16 @@ pub fn by_churn(sweep: &ChurnSweep, path: &Path) -> Result<()> {
     let mut chart =
         frame(&canvas, &title).build_cartesian_2d(0.0..sweep.highest() * 1.02, 0.0..top)?;
     let x_title = "share of entities that change state each frame";
-    draw(&mut chart, &races, x_title, |churn| format!("{:.0}%", churn * 100.0))?;
+    draw(&mut chart, &races, SeriesLabelPosition::LowerRight, x_title, |churn| {
+        format!("{}%", (churn * 100.0) as f32)
+    })?;
 
-    for (name, offset) in [(BATCHED, 12), (PLAIN, -24)] {
+    for name in [BATCHED, PLAIN] {
         if let Some(point) = sweep.break_even(name) {
             let label = format!("break-even: {}", table::percent(point.0));
             let mark = EmptyElement::at(point)
                 + Circle::new((0, 0), 6, BLACK.stroke_width(2))
-                + Text::new(label, (12, offset), (FONT, 16));
+                + Text::new(label, (10, 14), (FONT, 16));
             chart.plotting_area().draw(&mark)?;
         }
     }
@@ -84,6 +88,7 @@ fn frame<'a, 'b>(canvas: &'a Canvas<'b>, title: &str) -> ChartBuilder<'a, 'stati
 fn draw<'a, Axis>(
     chart: &mut ChartContext<'a, SVGBackend<'a>, Cartesian2d<Axis, Axis>>,
     races: &[(f64, &Standings)],
+    legend: SeriesLabelPosition,
     x_title: &str,
     x_label: impl Fn(f64) -> String,
 ) -> Result<()>
@@ -99,7 +104,7 @@ where
         .x_desc(x_title)
         .y_desc("frame time (lower is better)")
         .x_label_formatter(&|&x| x_label(x))
-        .y_label_formatter(&|&y| table::time(y))
+        .y_label_formatter(&|&y| if y > 0.0 { table::time(y) } else { "0".to_owned() })
         .draw()?;
 
     let top = chart.y_range().end;
@@ -110,7 +115,9 @@ where
         if points.is_empty() {
             continue;
         }
-        let style = colour.filled().stroke_width(2);
+        // The two main lines are wide, so that the enum still shows under statig.
+        let width = if [BATCHED, ENUM].contains(&name) { 4 } else { 2 };
+        let style = colour.filled().stroke_width(width);
         chart
             .draw_series(LineSeries::new(points, style).point_size(3))?
             .label(name)
@@ -118,7 +125,7 @@ where
     }
     chart
         .configure_series_labels()
-        .position(SeriesLabelPosition::UpperLeft)
+        .position(legend)
         .label_font((FONT, 16))
         .background_style(WHITE)
         .border_style(GRID)
