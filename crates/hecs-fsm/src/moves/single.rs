@@ -10,6 +10,7 @@ use alloc::vec::Vec;
 use hecs::{Entity, World};
 
 /// The markers that a plan takes off and puts on, each with its state's data.
+#[derive(Clone)]
 pub(crate) struct Relabel {
     pub removed: Vec<StateId>,
     pub inserted: Vec<StateId>,

@@ -40,7 +40,7 @@ pub(super) fn assemble(shape: &Shape, sets: &mut Sets, from: SetId, routes: &[Ro
     let holdable = routes.iter().filter(|route| !route.way.ignores_holds(shape));
     let holders =
         holdable.flat_map(|route| route.exits.iter().rev()).filter(|&&state| shape[state].holds);
-    let edges = routes.iter().filter_map(|route| route.way.edge());
+    let edges = routes.chunk_by(|a, b| a.way == b.way).filter_map(|same| same[0].way.edge());
     let first_leaf = active.iter().copied().find(|&state| shape.is_leaf(state));
     // Unwinding only passes through the suspended states on the way to their exit.
     let unwinds = routes.iter().any(|route| matches!(route.way, Way::Unwind(_)));

@@ -94,7 +94,7 @@ pub(crate) enum Call {
     Done(StateId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PlanId(pub u32);
 
 impl PlanId {
@@ -106,6 +106,7 @@ impl PlanId {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Plan {
     pub from: SetId,
     pub to: SetId,
@@ -132,6 +133,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    /// Each way once, though one that moves several regions has a hop in each.
+    pub fn ways(&self) -> impl Iterator<Item = Way> {
+        self.hops.chunk_by(|a, b| a.way == b.way).map(|same| same[0].way)
+    }
+
     #[inline]
     pub fn changes_state(&self) -> bool {
         !self.exits.is_empty() || !self.entries.is_empty()
@@ -154,6 +160,8 @@ impl Plan {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     Way(Way),
+    /// The plan whose domains are kept.
+    Earlier(PlanId),
     Answer(SetId),
 }
 
@@ -171,6 +179,8 @@ pub(crate) struct Plans {
     known: Vec<BTreeMap<Box<[Part]>, Found>>,
     /// By active set and message kind: the plan, where no game code or record has a say in it.
     reactions: Vec<Option<PlanId>>,
+    /// By the plan first chosen and the remainder that was carried out.
+    amended: BTreeMap<(PlanId, PlanId), PlanId>,
     kinds: usize,
     key: Vec<Part>,
 }
@@ -183,6 +193,7 @@ impl Plans {
             all: vec![nothing],
             known: Vec::new(),
             reactions: Vec::new(),
+            amended: BTreeMap::new(),
             kinds: shape.messages.len() + 1,
             key: Vec::new(),
         }
@@ -210,14 +221,54 @@ impl Plans {
         shape: &Shape,
         active: SetId,
         ways: &[Way],
+        answer: impl FnMut(Question) -> SetId,
+    ) -> PlanId {
+        self.look_up(shape, active, ways, None, answer)
+    }
+
+    /// What is left to do of `plan` once pushes have been undone and `active` is active. Which
+    /// states are replaced was settled by `plan`, whatever has been resumed since.
+    pub fn remainder(
+        &mut self,
+        shape: &Shape,
+        active: SetId,
+        ways: &[Way],
+        plan: PlanId,
+        answer: impl FnMut(Question) -> SetId,
+    ) -> PlanId {
+        self.look_up(shape, active, ways, Some(plan), answer)
+    }
+
+    /// `plan` as it turned out: undoing a push can change where a history leads.
+    pub fn amended(&mut self, plan: PlanId, remainder: PlanId) -> PlanId {
+        if self[plan].to == self[remainder].to {
+            return plan;
+        }
+        let all = &mut self.all;
+        *self.amended.entry((plan, remainder)).or_insert_with(|| {
+            let (first, mut whole) = (&all[plan.index()], all[remainder.index()].clone());
+            (whole.from, whole.exits) = (first.from, first.exits.clone());
+            whole.hops.iter_mut().zip(&first.hops).for_each(|(hop, first)| hop.from = first.from);
+            all.push(whole);
+            PlanId(all.len() as u32 - 1)
+        })
+    }
+
+    fn look_up(
+        &mut self,
+        shape: &Shape,
+        active: SetId,
+        ways: &[Way],
+        earlier: Option<PlanId>,
         mut answer: impl FnMut(Question) -> SetId,
     ) -> PlanId {
         self.known.resize_with(self.sets.len(), BTreeMap::new);
         self.key.clear();
         self.key.extend(ways.iter().map(|&way| Part::Way(way)));
+        self.key.extend(earlier.map(Part::Earlier));
         loop {
             let known = self.known[active.0 as usize].get(&self.key[..]).copied();
-            match known.unwrap_or_else(|| self.work_out(shape, active, ways)) {
+            match known.unwrap_or_else(|| self.work_out(shape, active, ways, earlier)) {
                 Found::Plan(plan) => return plan,
                 Found::Ask(question) => self.key.push(Part::Answer(answer(question))),
             }
@@ -225,12 +276,20 @@ impl Plans {
     }
 
     #[cold]
-    fn work_out(&mut self, shape: &Shape, active: SetId, ways: &[Way]) -> Found {
+    fn work_out(
+        &mut self,
+        shape: &Shape,
+        active: SetId,
+        ways: &[Way],
+        earlier: Option<PlanId>,
+    ) -> Found {
         let answers = self.key.iter().filter_map(|part| match *part {
             Part::Answer(set) => Some(set),
-            Part::Way(_) => None,
+            Part::Way(_) | Part::Earlier(_) => None,
         });
-        let found = match route::routes(shape, &self.sets, active, ways, answers.collect()) {
+        let earlier = earlier.map(|plan| &self[plan].hops[..]);
+        let found = match route::routes(shape, &self.sets, active, ways, earlier, answers.collect())
+        {
             Ok(routes) => {
                 self.all.push(assemble::assemble(shape, &mut self.sets, active, &routes));
                 Found::Plan(PlanId(self.all.len() as u32 - 1))

@@ -1,11 +1,11 @@
 //! Which states one way exits and enters. This is where the chart follows W3C SCXML.
 
-use super::{SetId, Sets, Way};
+use super::{Hop, SetId, Sets, Way};
 use crate::{
     EdgeId, History, StateId, StateKind,
     chart::{Moment, Motion, Shape, Target},
 };
-use alloc::{vec, vec::Vec};
+use alloc::{collections::BTreeSet, vec, vec::Vec};
 
 /// What a route needs to know of one entity.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,7 @@ pub(crate) enum Question {
     Suspended(StateId),
 }
 
+#[derive(Clone)]
 pub(super) struct Route {
     pub way: Way,
     pub domain: Option<StateId>,
@@ -31,23 +32,34 @@ pub(super) struct Route {
     pub pops_empty_stack: bool,
 }
 
-/// The routes of `ways`, or the first question that `answers` does not reach.
+/// The routes of `ways`, or the first question that `answers` does not reach. Given the hops of
+/// an `earlier` plan for the same ways, they keep its domains.
 pub(super) fn routes(
     shape: &Shape,
     sets: &Sets,
     active: SetId,
     ways: &[Way],
+    earlier: Option<&[Hop]>,
     answers: Vec<SetId>,
 ) -> Result<Vec<Route>, Question> {
-    let mut router = Router { shape, sets, active: &sets[active], answers: answers.into_iter() };
-    ways.iter().map(|&way| router.route(way)).collect()
+    let (active, answers) = (&sets[active], answers.into_iter());
+    let mut router = Router { shape, sets, active, earlier, answers, further: Vec::new() };
+    let mut routes = Vec::new();
+    for &way in ways {
+        routes.push(router.route(way)?);
+        routes.append(&mut router.further);
+    }
+    Ok(routes)
 }
 
 struct Router<'a> {
     shape: &'a Shape,
     sets: &'a Sets,
     active: &'a [StateId],
+    earlier: Option<&'a [Hop]>,
     answers: vec::IntoIter<SetId>,
+    /// For a way that moves several regions and leaves the rest alone, the routes after the first.
+    further: Vec<Route>,
 }
 
 impl<'a> Router<'a> {
@@ -134,39 +146,68 @@ impl<'a> Router<'a> {
     ) -> Result<(), Question> {
         let mut wanted = Vec::new();
         self.resolve(route, targets, &mut wanted)?;
-        let Some(domain) = self.domain(source, &wanted, reenter) else {
-            route.defaults.clear();
-            return Ok(());
+        route.defaults.clear();
+        let domains = match self.earlier {
+            Some(hops) => {
+                hops.iter().filter(|hop| hop.way == route.way).flat_map(|hop| hop.domain).collect()
+            }
+            None => self.domains(source, &wanted, reenter, route.leaving),
         };
+        let Some((&domain, others)) = domains.split_first() else { return Ok(()) };
+        for &other in others {
+            let mut further = route.clone();
+            self.leave_inside(&mut further, other);
+            self.arrive(&mut further, other, &mut wanted.clone())?;
+            self.further.push(further);
+        }
         self.leave_inside(route, domain);
         // Leaving may have just changed what a history remembers.
-        route.defaults.clear();
         wanted.clear();
         self.resolve(route, targets, &mut wanted)?;
+        self.arrive(route, domain, &mut wanted)
+    }
+
+    fn arrive(
+        &mut self,
+        route: &mut Route,
+        domain: StateId,
+        wanted: &mut Vec<StateId>,
+    ) -> Result<(), Question> {
         route.aim = wanted
             .iter()
             .copied()
             .find(|&state| self.shape.encloses(domain, state))
             .unwrap_or(domain);
-        self.descend(route, domain, &mut wanted)
+        self.descend(route, domain, wanted)
     }
 
-    /// The state that stays active while what is inside it changes, if anything changes.
-    fn domain(&self, source: StateId, wanted: &[StateId], reenter: bool) -> Option<StateId> {
+    /// The states that stay active while what is inside them changes, in order.
+    fn domains(
+        &self,
+        source: StateId,
+        wanted: &[StateId],
+        reenter: bool,
+        leaving: Moment,
+    ) -> Vec<StateId> {
         let shape = self.shape;
         let is_active = |state: &StateId| self.active.binary_search(state).is_ok();
         let missing: Vec<_> = wanted.iter().copied().filter(|state| !is_active(state)).collect();
         let encloses =
             |outer, states: &[StateId]| states.iter().all(|&state| shape.encloses(outer, state));
         if wanted.is_empty() || (missing.is_empty() && !reenter) {
-            None
+            Vec::new()
         } else if !reenter && encloses(source, &missing) {
-            shape.lineage(missing[0]).find(|&outer| is_active(&outer) && encloses(outer, &missing))
+            // A push suspends one set of states, so its targets share a domain.
+            let is_domain = |outer: &StateId| {
+                is_active(outer) && (leaving == Moment::Exit || encloses(*outer, &missing))
+            };
+            let nearest = missing.iter().filter_map(|&state| shape.lineage(state).find(is_domain));
+            nearest.collect::<BTreeSet<_>>().into_iter().collect()
         } else {
             let mut outers = shape.lineage(source).skip(1);
             let common = outers
                 .find(|&outer| shape[outer].kind != StateKind::Parallel && encloses(outer, wanted));
-            common.or(Some(StateId::ROOT))
+            vec![common.unwrap_or(StateId::ROOT)]
         }
     }
 

@@ -229,8 +229,7 @@ impl<M: Machine> Run<'_, '_, M> {
         let (shape, plans) = (self.shape, &self.engine.books.plans);
         let open = &mut self.engine.scratch.choosing.open;
         let conflicts = |other: &(Way, PlanId)| {
-            let domains = plans[plan].hops[0].domain.zip(plans[other.1].hops[0].domain);
-            domains.is_some_and(|(a, b)| shape.contains(a, b) || shape.contains(b, a))
+            plans[plan].exits.iter().any(|exit| plans[other.1].leaves(exit.0))
         };
         let beats =
             |other: &(Way, PlanId)| shape.encloses(other.0.source(shape), way.source(shape));

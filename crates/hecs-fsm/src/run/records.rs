@@ -134,11 +134,15 @@ impl<M: Machine> Run<'_, '_, M> {
                     step.cancel();
                     continue;
                 }
-                let plans = &self.engine.books.plans;
+                let Books { plans, roster, .. } = &mut self.engine.books;
                 unwinding.ways.clear();
-                unwinding.ways.extend(plans[step.plan].hops.iter().map(|hop| hop.way));
-                step.route = self.replan(step, plans[unwound.route].to, &unwinding.ways);
-                needs.add(self.engine.books.plans[step.route].needs);
+                unwinding.ways.extend(plans[step.plan].ways());
+                let answer = |question| roster.answer(self.shape, step.entity, question);
+                let active = plans[unwound.route].to;
+                step.route =
+                    plans.remainder(self.shape, active, &unwinding.ways, step.plan, answer);
+                step.plan = plans.amended(step.plan, step.route);
+                needs.add(plans[step.route].needs);
             }
         }
         self.engine.scratch.unwinding = unwinding;
