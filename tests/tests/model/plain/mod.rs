@@ -1,0 +1,277 @@
+//! The model: the rules of a tick, applied to one entity at a time, with no ECS and no batching.
+
+mod choose;
+mod route;
+mod tick;
+mod transition;
+
+use crate::{
+    mind::{Call, Effect, Hook, Message, Mind},
+    script::{Deed, Frame, Order, Sight},
+    spec::{EdgeIx, ROOT, Spec, StateIx},
+};
+use hecs_fsm::{Cause, Delay};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    mem,
+    time::Duration,
+};
+
+/// Plays the script and returns what is to be seen of each entity after each tick.
+pub fn play(spec: &Spec, script: &[Frame]) -> Vec<Vec<Sight>> {
+    let mut actors: Vec<Actor> = Vec::new();
+    let mut now = Time::default();
+    let mut sights = Vec::new();
+    for frame in script {
+        let mut post: Vec<Post> = Vec::new();
+        for order in &frame.orders {
+            match *order {
+                Order::Spawn { dice, partner, at } => {
+                    let mut actor =
+                        Actor::new(spec, actors.len(), Mind::new(dice, partner), at, now);
+                    // A broadcast reaches those who join between its sending and its delivery.
+                    actor.inbox.extend(post.iter().cloned());
+                    actors.push(actor);
+                }
+                Order::Broadcast(state, message) => {
+                    post.push(Post::Broadcast(state.unwrap_or(ROOT), message));
+                    actors.iter_mut().for_each(|actor| actor.inbox.extend(post.last().cloned()));
+                }
+                Order::For(index, deed) => {
+                    actors[index].obey(deed);
+                    hand_over(&mut actors, index);
+                }
+            }
+        }
+        now = Time { time: now.time + frame.dt, ticks: now.ticks + 1 };
+        actors.iter_mut().for_each(|actor| actor.tick(now));
+        (0..actors.len()).for_each(|index| hand_over(&mut actors, index));
+        sights.push(actors.iter_mut().map(Actor::sight).collect());
+    }
+    sights
+}
+
+fn hand_over(actors: &mut [Actor], sender: usize) {
+    let (partner, sent) = (actors[sender].mind.partner, mem::take(&mut actors[sender].outbox));
+    actors[partner].inbox.extend(sent);
+}
+
+#[derive(Clone, Copy, Default)]
+struct Time {
+    time: Duration,
+    ticks: u64,
+}
+
+/// When something is due. Those in time sort before those in ticks.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Due {
+    Time(Duration),
+    Tick(u64),
+}
+
+impl Time {
+    fn after(self, delay: Delay) -> Due {
+        match delay {
+            Delay::Time(time) => Due::Time(self.time + time),
+            Delay::Ticks(ticks) => Due::Tick(self.ticks + ticks),
+        }
+    }
+
+    fn has_reached(self, due: Due) -> bool {
+        match due {
+            Due::Time(time) => time <= self.time,
+            Due::Tick(tick) => tick <= self.ticks,
+        }
+    }
+}
+
+#[derive(Clone)]
+enum Post {
+    Urgent(Message),
+    Normal(Message),
+    Broadcast(StateIx, Message),
+}
+
+/// One stay in a state, from entry to exit.
+struct Stay {
+    /// Tells it from the state's other stays.
+    serial: u64,
+    entered: Time,
+    timeouts: Vec<(Due, EdgeIx)>,
+    data: Option<u64>,
+    /// What pushes have suspended inside this state.
+    stack: Vec<Suspended>,
+}
+
+struct Suspended {
+    serial: u64,
+    since: Time,
+    stays: BTreeMap<StateIx, Stay>,
+}
+
+/// A way out of the present states.
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    Edge(EdgeIx),
+    Request(StateIx, StateIx),
+    Force(StateIx),
+}
+
+/// What set off the present step.
+#[derive(Clone, Copy)]
+struct Occasion {
+    cause: Cause,
+    message: Option<Message>,
+    /// How far a timeout is past its deadline.
+    lateness: Duration,
+}
+
+impl From<Cause> for Occasion {
+    fn from(cause: Cause) -> Self {
+        Self { cause, message: None, lateness: Duration::ZERO }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Waiting {
+    Deferred(Message),
+    Held(Way, Occasion),
+}
+
+/// What the game, a system or a condition asks of the last phase.
+enum Ask {
+    Go(Way, Cause),
+    Raise(Message),
+}
+
+struct Actor<'s> {
+    spec: &'s Spec,
+    index: usize,
+    mind: Mind,
+    now: Time,
+    exists: bool,
+    /// The state that its `Start` names, with the root for the initial one.
+    start: Option<StateIx>,
+    active: BTreeMap<StateIx, Stay>,
+    markers: Vec<StateIx>,
+    remembered: BTreeMap<StateIx, Vec<StateIx>>,
+    serial: u64,
+    occasion: Occasion,
+    inbox: Vec<Post>,
+    outbox: Vec<Post>,
+    /// Delayed mail, with a serial for a handle.
+    reminders: Vec<(Due, u64, Message)>,
+    latest_reminder: Option<u64>,
+    raised: VecDeque<Message>,
+    waiting: Vec<Waiting>,
+    asks: VecDeque<Ask>,
+    sight: Sight,
+}
+
+impl<'s> Actor<'s> {
+    fn new(spec: &'s Spec, index: usize, mind: Mind, at: Option<StateIx>, now: Time) -> Self {
+        Self {
+            spec,
+            index,
+            mind,
+            now,
+            exists: true,
+            start: Some(at.unwrap_or(ROOT)),
+            active: BTreeMap::new(),
+            markers: Vec::new(),
+            remembered: BTreeMap::new(),
+            serial: 0,
+            occasion: Cause::Start.into(),
+            inbox: Vec::new(),
+            outbox: Vec::new(),
+            reminders: Vec::new(),
+            latest_reminder: None,
+            raised: VecDeque::new(),
+            waiting: Vec::new(),
+            asks: VecDeque::new(),
+            sight: Sight::default(),
+        }
+    }
+
+    fn obey(&mut self, deed: Deed) {
+        match deed {
+            Deed::Send(message) => self.inbox.push(Post::Normal(message)),
+            Deed::SendUrgent(message) => self.inbox.push(Post::Urgent(message)),
+            Deed::Remind(delay, message) => self.apply(Effect::Remind(delay, message)),
+            Deed::CancelReminder => self.apply(Effect::CancelReminder),
+            Deed::Request(from, to) => {
+                self.asks.push_back(Ask::Go(Way::Request(from, to), Cause::Request))
+            }
+            Deed::Force(to) => self.asks.push_back(Ask::Go(Way::Force(to), Cause::Force)),
+            Deed::Stop => self.stop(Cause::Stop),
+            Deed::Restart if self.is_running() => {
+                self.stop(Cause::Interruption);
+                self.begin(ROOT, Cause::Interruption);
+            }
+            Deed::Rejoin if !self.is_running() => self.start = Some(ROOT),
+            Deed::Restart | Deed::Rejoin => {}
+            Deed::Despawn => self.exists = false,
+        }
+    }
+
+    fn is_running(&self) -> bool {
+        self.exists && self.is_in(ROOT)
+    }
+
+    fn is_in(&self, state: StateIx) -> bool {
+        self.active.contains_key(&state)
+    }
+
+    fn leaves(&self) -> Vec<StateIx> {
+        let is_leaf = |&state: &StateIx| self.spec.states[state].children.is_empty();
+        self.active.keys().copied().filter(is_leaf).collect()
+    }
+
+    fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+
+    fn call(&mut self, hook: Hook) {
+        if !self.exists {
+            return;
+        }
+        let Occasion { cause, message, .. } = self.occasion;
+        let call = Call { hook, cause, message, markers: self.markers.clone() };
+        if let Some(effect) = self.mind.run(call) {
+            self.apply(effect);
+        }
+    }
+
+    fn apply(&mut self, effect: Effect) {
+        match effect {
+            Effect::Raise(message) => self.raised.push_back(message),
+            Effect::SendToPartner(message) => self.outbox.push(Post::Normal(message)),
+            Effect::SendUrgentToPartner(message) => self.outbox.push(Post::Urgent(message)),
+            Effect::Remind(delay, message) => {
+                let handle = self.next_serial();
+                self.latest_reminder = Some(handle);
+                self.reminders.push((self.now.after(delay), handle, message));
+            }
+            Effect::CancelReminder => {
+                self.reminders.retain(|&(_, handle, _)| Some(handle) != self.latest_reminder);
+            }
+            Effect::Despawn => self.exists = false,
+        }
+    }
+
+    fn sight(&mut self) -> Sight {
+        let sight = Sight { calls: mem::take(&mut self.mind.calls), ..mem::take(&mut self.sight) };
+        if !self.exists {
+            return Sight { calls: sight.calls, ..Sight::default() };
+        }
+        let data = self.active.iter().filter_map(|(&state, stay)| Some((state, stay.data?)));
+        Sight {
+            exists: true,
+            markers: self.markers.clone(),
+            state: self.leaves().first().copied(),
+            data: data.collect(),
+            ..sight
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! Finds the first difference between two runs and tells its story.
+
+use crate::{
+    script::{Frame, Order, Sight},
+    spec::Spec,
+};
+
+/// The chart, and the life of the first entity that differs up to the tick in which it does.
+pub fn difference(
+    spec: &Spec,
+    script: &[Frame],
+    expected: &[Vec<Sight>],
+    found: &[Vec<Sight>],
+) -> Option<String> {
+    let tick = (0..script.len()).find(|&tick| expected[tick] != found[tick])?;
+    let entity = (0..expected[tick].len()).find(|&e| expected[tick][e] != found[tick][e])?;
+    let mut lines = chart(spec);
+    for (index, frame) in script[..=tick].iter().enumerate() {
+        let concerns = |order: &&Order| match order {
+            Order::For(target, _) => *target == entity,
+            Order::Broadcast(..) => true,
+            Order::Spawn { .. } => false,
+        };
+        let orders: Vec<_> = frame.orders.iter().filter(concerns).collect();
+        lines.push(format!("tick {} of {:?} after {orders:?}", index + 1, frame.dt));
+        lines.extend(expected[index].get(entity).into_iter().flat_map(sight));
+    }
+    lines.push(format!("but the library gave entity {entity}:"));
+    lines.extend(sight(&found[tick][entity]));
+    Some(lines.join("\n"))
+}
+
+fn chart(spec: &Spec) -> Vec<String> {
+    let states = spec.states.iter().enumerate().map(|(ix, state)| format!("{ix}: {state:?}"));
+    let edges = spec.edges.iter().enumerate().map(|(ix, edge)| format!("{ix}: {edge:?}"));
+    states.chain(edges).collect()
+}
+
+fn sight(sight: &Sight) -> Vec<String> {
+    let Sight { calls, markers, state, data, changes, faults, .. } = sight;
+    let calls = calls.iter().map(|call| {
+        format!("    {:?} {:?} {:?} in {:?}", call.hook, call.cause, call.message, call.markers)
+    });
+    let end = format!("  => {markers:?} {state:?} {data:?} {changes:?} {faults:?}");
+    calls.chain([end]).collect()
+}
