@@ -145,7 +145,7 @@ impl Plan {
 
     #[inline]
     pub fn count_traffic(&self, by_edge: &mut [u64], takers: usize) {
-        for edge in self.hops.iter().filter_map(|hop| hop.way.edge()) {
+        for edge in self.ways().filter_map(|way| way.edge()) {
             by_edge[edge.index()] += takers as u64;
         }
     }
