@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use guards::states::Hunting;
-use hecs::Entity;
+use guards::states::{Hunting, Stunned};
+use hecs::{Entity, Or};
 use image::{ImageFormat, RgbImage};
 use macroquad::texture::get_screen_data;
 use macroquad::window::next_frame;
@@ -15,8 +15,9 @@ use crate::screens::Screen;
 use crate::view::View;
 
 const TICKS_A_FRAME: u64 = 4;
-/// Ticks drawn ahead of a screenshot, so that the inspector has seen the latest traffic.
-const RUN_UP: u64 = 40;
+/// Ticks drawn ahead of a screenshot, so that the inspector has seen the latest traffic and the
+/// drawing time has settled.
+const RUN_UP: u64 = 160;
 
 pub async fn run(play: &mut Play, view: &mut View, options: &Options) -> Result<(), Error> {
     let ticks = options.scripted_ticks();
@@ -38,12 +39,12 @@ pub async fn run(play: &mut Play, view: &mut View, options: &Options) -> Result<
     options.screenshot.as_deref().map_or(Ok(()), write_png)
 }
 
-/// Inspects a guard that hunts the player, and stays with it for as long as it lives.
+/// Inspects a guard that hunts the player, and stays with it until another has more to show.
 fn follow_the_hunt(play: &mut Play, view: &mut View) {
     let world = &play.game.world;
-    let alive = |&guard: &Entity| world.satisfies::<&guards::states::Alive>(guard);
+    let busy = |&guard: &Entity| world.satisfies::<Or<&Hunting, &Stunned>>(guard);
     let mut garrison = play.game.level.garrison(0).iter().copied();
-    if view.inspector.selected().filter(alive).is_none()
+    if view.inspector.selected().filter(busy).is_none()
         && let Some(hunter) = garrison.find(|&guard| world.satisfies::<&Hunting>(guard))
     {
         view.inspect(&mut play.game, Some(hunter));

@@ -20,8 +20,8 @@ impl Meter {
         self.0 = Some(self.0.map_or(took, |mean| mean + (took - mean) * 0.1));
     }
 
-    pub fn milliseconds(self) -> f32 {
-        self.0.unwrap_or(0.0)
+    pub fn milliseconds(self) -> Option<f32> {
+        self.0
     }
 }
 

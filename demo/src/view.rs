@@ -1,6 +1,6 @@
 //! Puts a frame together: the map, the bars and the inspector.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use glam::{Vec2, vec2};
 use guards::components::{Pose, Post};
@@ -8,7 +8,6 @@ use guards::{Game, Level};
 use hecs::Entity;
 use hecs_fsm::Traced;
 use hecs_fsm_inspector::Inspector;
-use macroquad::time::get_frame_time;
 use macroquad::window::{clear_background, screen_height, screen_width};
 
 use crate::camera::{Area, Camera};
@@ -26,7 +25,8 @@ pub struct View {
     pub inspector: Inspector,
     batch: Batch,
     drawing: Meter,
-    frame: Meter,
+    /// The time between frames. Only live play notes it: a capture has no frame rate.
+    pub frame: Meter,
 }
 
 impl View {
@@ -95,7 +95,6 @@ impl View {
         bottom.draw(self.camera.viewport.max.y);
         self.inspector.draw(&play.game.fsm, &play.game.world);
         self.drawing.note(began.elapsed());
-        self.frame.note(Duration::from_secs_f32(get_frame_time()));
     }
 
     fn draw_game(&mut self, game: &Game) {

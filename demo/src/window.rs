@@ -92,7 +92,9 @@ async fn interact(play: &mut Play, view: &mut View, options: &Options) -> Result
         controls::steer(&mut play.input, &view.camera);
         controls::commands().for_each(|command| screens.send(command));
 
-        let screen = screens.tick(play, Duration::from_secs_f32(time::get_frame_time()))?;
+        let dt = Duration::from_secs_f32(time::get_frame_time());
+        view.frame.note(dt);
+        let screen = screens.tick(play, dt)?;
         view.draw(play, screen);
         window::next_frame().await;
     }

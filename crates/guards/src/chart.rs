@@ -1,6 +1,6 @@
 //! The guard chart.
 
-use hecs_fsm::{BuildError, Chart, Machine};
+use hecs_fsm::{BuildError, Chart, ChartBuilder, Machine};
 
 use crate::behaviour::{GLANCE, RELIEF, SEARCH, STARE, STUN, SWING};
 use crate::components::{GuardBundle, Quarry};
@@ -20,9 +20,8 @@ impl Machine for Guard {
 ///
 /// # Errors
 /// If an edit to this function has made the chart unsound.
-#[rustfmt::skip]
 pub fn chart() -> Result<Chart<Guard>, BuildError> {
-    Chart::builder()
+    builder()
         .state::<Alive>(|s| {
             s.on::<Hit>().run(take_hit);
             s.on::<Dazed>().push::<Stunned>();
@@ -30,11 +29,11 @@ pub fn chart() -> Result<Chart<Guard>, BuildError> {
             s.state::<Watching>(|s| {
                 s.par_system(look).every(GLANCE);
                 s.on::<Spotted>().to::<Chasing>();
-                s.on::<Shout>().run(|cx, shout| note(cx, shout.0)).to::<Searching>();
-                s.on::<Clue>().run(|cx, clue| note(cx, clue.0));
+                s.on::<Shout>().run(note_shout).to::<Searching>();
+                s.on::<Clue>().run(note_clue);
                 s.state::<Patrolling>(|s| {
                     s.par_system(patrol);
-                    s.on::<Clue>().run(|cx, clue| note(cx, clue.0)).to::<Suspicious>();
+                    s.on::<Clue>().run(note_clue).to::<Suspicious>();
                 });
                 s.state::<Suspicious>(|s| {
                     s.system(stare);
@@ -46,7 +45,7 @@ pub fn chart() -> Result<Chart<Guard>, BuildError> {
                 });
                 s.state::<Returning>(|s| {
                     s.system(walk_back);
-                    s.on::<Clue>().run(|cx, clue| note(cx, clue.0)).to::<Suspicious>();
+                    s.on::<Clue>().run(note_clue).to::<Suspicious>();
                     s.when(on_route).to::<Patrolling>();
                 });
             });
@@ -70,10 +69,23 @@ pub fn chart() -> Result<Chart<Guard>, BuildError> {
                 s.after(STUN).pop();
             });
         })
-        .state::<Dead>(|s| { s.after(RELIEF).run(call_relief); })
-        .batch::<GuardBundle>().batch::<(Quarry,)>()
-        .saved::<Spotted>("spotted").saved::<Escaped>("escaped").saved::<Clue>("clue")
-        .saved::<Shout>("shout").saved::<Hit>("hit").saved::<Dazed>("dazed")
-        .saved::<Died>("died").saved::<Quarry>("quarry")
+        .state::<Dead>(|s| {
+            s.after(RELIEF).run(call_relief);
+        })
         .build()
+}
+
+/// A builder that knows what to move in batches, and what to call things in a save.
+fn builder() -> ChartBuilder<Guard> {
+    Chart::builder()
+        .batch::<GuardBundle>()
+        .batch::<(Quarry,)>()
+        .saved::<Quarry>("quarry")
+        .saved::<Spotted>("spotted")
+        .saved::<Escaped>("escaped")
+        .saved::<Clue>("clue")
+        .saved::<Shout>("shout")
+        .saved::<Hit>("hit")
+        .saved::<Dazed>("dazed")
+        .saved::<Died>("died")
 }

@@ -1,9 +1,7 @@
 //! The whole game, and its fixed step.
 
-use std::time::Duration;
-
 use hecs::{Entity, World};
-use hecs_fsm::{Fsm, Start};
+use hecs_fsm::{Fsm, Phase, Start};
 
 use crate::chart::{Guard, chart};
 use crate::components::{GuardBundle, Health, Pose};
@@ -34,7 +32,10 @@ impl Game {
             Level::new(guards, seed, |guard| enlist(&mut world, guard, Start::default()));
         intruder::break_in(&mut world, &mut level, 0);
         let mut fsm = Fsm::new(chart()?);
-        fsm.tick(&mut world, &mut level, Duration::ZERO)?;
+        // Starts the guards without a tick, so that the machine's clock and the level's agree.
+        for phase in [Phase::Start, Phase::Requests] {
+            fsm.run(phase, &mut world, &mut level)?;
+        }
         Ok(Self { world, level, fsm })
     }
 

@@ -1,12 +1,11 @@
 //! Joins the chart to the [`behaviour`] functions: each fetches their arguments and posts their mail.
 
-use glam::Vec2;
 use hecs_fsm::HookResult;
 
 use crate::behaviour::{self, Sighting};
 use crate::chart::Guard;
 use crate::components::{Health, Mind, Pose, Post, Quarry};
-use crate::messages::{Dazed, Died, Hit};
+use crate::messages::{Clue, Dazed, Died, Hit, Shout};
 
 type Cx<'a, 'c> = hecs_fsm::Cx<'a, 'c, Guard>;
 type SystemCx<'a, 'c> = hecs_fsm::SystemCx<'a, 'c, Guard>;
@@ -57,9 +56,12 @@ pub fn out_of_reach(cx: &mut SystemCx, (pose, post, quarry): (&Pose, &Post, &Qua
     behaviour::out_of_reach(cx.context, pose, post, quarry)
 }
 
-pub fn note(cx: &mut Cx, place: Vec2) -> HookResult {
-    cx.get::<&mut Mind>()?.lead = place;
-    Ok(())
+pub fn note_clue(cx: &mut Cx, clue: &Clue) -> HookResult {
+    cx.get::<&mut Mind>().map(|mind| mind.lead = clue.0)
+}
+
+pub fn note_shout(cx: &mut Cx, shout: &Shout) -> HookResult {
+    cx.get::<&mut Mind>().map(|mind| mind.lead = shout.0)
 }
 
 pub fn shout(cx: &mut Cx) -> HookResult {

@@ -74,7 +74,9 @@ impl<'a> Figures<'a> {
     /// Every guard as one triangle, for when they are too small for more.
     pub fn crowd(&self, batch: &mut Batch) {
         self.each_guard::<()>(|plot, pose, look, ()| {
-            let size = (plot.scale * 0.8).max(plot.scale.sqrt() * 1.8);
+            // With no room for signs, size is what makes an alarm stand out from afar.
+            let emphasis = if look.sign.is_empty() { 1.6 } else { 3.0 };
+            let size = (plot.scale * 0.8).max(plot.scale.sqrt() * emphasis);
             let (centre, ahead) = (plot.at(pose.position), pose.facing * size);
             let (tail, side) = (centre - ahead * 0.7, ahead.perp() * 0.75);
             batch.polygon([centre + ahead, tail + side, tail - side], look.colour);

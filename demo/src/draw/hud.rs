@@ -50,14 +50,15 @@ impl Bar {
     /// The numbers are padded so that the bar does not jitter.
     pub fn readings(play: &Play, drawing: Meter, frame: Meter, width: f32) -> Self {
         let level = &play.game.level;
+        let time = |meter: Meter| format!("{:6.2} ms", meter.milliseconds().unwrap_or(0.0));
         let readings = [
             (level.roster().len().to_string(), "guards"),
-            (format!("{:6.2} ms", play.simulation.milliseconds()), "simulation"),
-            (format!("{:6.2} ms", drawing.milliseconds()), "drawing"),
-            (format!("{:3.0}", 1e3 / frame.milliseconds().max(1.0)), "fps"),
+            (time(play.simulation), "simulation"),
+            (time(drawing), "drawing"),
             (format!("{:5}", level.tick), "ticks"),
         ];
-        Self::new(readings, MARGIN + HEALTH_WIDTH, width)
+        let rate = frame.milliseconds().map(|frame| (format!("{:3.0}", 1e3 / frame), "fps"));
+        Self::new(readings.into_iter().chain(rate), MARGIN + HEALTH_WIDTH, width)
     }
 
     pub fn draw(&self, top: f32) {
@@ -70,9 +71,12 @@ impl Bar {
     }
 }
 
-/// The player's hit points.
+/// The player's hit points, unless it has left with the gem.
 pub fn health(play: &Play) {
     let game = &play.game;
+    if game.outcome() == Some(Outcome::Won) {
+        return;
+    }
     let health = game.player().and_then(|player| game.world.get::<&Health>(player).ok());
     let left = health.map_or(0, |health| health.0);
     for pip in 0..INTRUDER_HEALTH {
