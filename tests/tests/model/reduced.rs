@@ -1,7 +1,7 @@
 //! Small cases of the differences that the model has found.
 
 use hecs::{Entity, World};
-use hecs_fsm::{Chart, Fsm, History, Machine, Start, StateBuilder};
+use hecs_fsm::{Chart, Fsm, History, Machine, Start, StateBuilder, Ticks};
 use std::time::Duration;
 
 struct Toy;
@@ -75,4 +75,20 @@ fn an_edge_to_a_suspended_state_of_another_region_still_exits_the_regions() {
         "12",
     );
     assert!(world.satisfies::<(&S<'a'>, &S<'c'>)>(entity));
+}
+
+#[test]
+fn a_timeout_of_the_whole_chart_survives_a_save() {
+    let (fsm, mut world, entity) = deliver(
+        |root| {
+            root.after(Ticks(1)).to::<S<'b'>>();
+            root.state::<S<'a'>>(|_| {}).state::<S<'b'>>(|_| {});
+        },
+        "",
+    );
+    let save = fsm.save(&world).unwrap();
+    let mut loaded = Fsm::new(fsm.chart().clone());
+    loaded.load(&mut world, &save).unwrap();
+    loaded.tick(&mut world, &mut (), Duration::ZERO).unwrap();
+    assert!(world.satisfies::<&S<'b'>>(entity));
 }

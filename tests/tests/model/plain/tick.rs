@@ -6,7 +6,7 @@ use crate::{
     spec::{Motion, ROOT, StateIx, Trigger},
 };
 use hecs_fsm::Cause;
-use std::{mem, time::Duration};
+use std::{mem, ops::Range, time::Duration};
 
 impl Actor<'_> {
     pub(super) fn tick(&mut self, now: Time) {
@@ -71,13 +71,13 @@ impl Actor<'_> {
     }
 
     fn retry_held(&mut self) {
-        let mut next = 0;
-        while let Some(&waiting) = self.waiting.get(next) {
-            if matches!(waiting, Waiting::Deferred(_)) {
-                next += 1;
+        let mut untried = 0..self.waiting.len();
+        while !untried.is_empty() && self.exists {
+            if matches!(self.waiting[untried.start], Waiting::Deferred(_)) {
+                untried.start += 1;
                 continue;
             }
-            let outcome = self.retry(&mut next);
+            let outcome = self.retry(&mut untried);
             // A change of state retries all that waits.
             if self.settle(outcome) {
                 return;
@@ -184,31 +184,30 @@ impl Actor<'_> {
     /// Runs what follows a step: immediate edges, then raised messages, then, once the state has
     /// changed, what was deferred or held. Tells whether the state changed.
     fn settle(&mut self, mut outcome: Outcome) -> bool {
-        let mut next_waiting = None;
+        let (mut has_changed, mut untried) = (false, 0..0);
         for steps in 0.. {
             assert!(steps < 100_000, "the generated chart never settles");
-            if !self.exists {
-                break;
-            }
             if outcome == Outcome::Changed {
-                next_waiting = Some(0);
+                (has_changed, untried) = (true, 0..self.waiting.len());
             }
-            outcome = if matches!(outcome, Outcome::Acted | Outcome::Changed) {
+            outcome = if !self.exists {
+                break;
+            } else if matches!(outcome, Outcome::Acted | Outcome::Changed) {
                 self.take_immediate()
             } else if let Some(message) = self.raised.pop_front() {
                 self.receive(message)
-            } else if let Some(next) = next_waiting.as_mut().filter(|n| **n < self.waiting.len()) {
-                self.retry(next)
+            } else if !untried.is_empty() {
+                self.retry(&mut untried)
             } else {
                 break;
             };
         }
-        next_waiting.is_some()
+        has_changed
     }
 
-    /// Tries what waits at place `next`. If it must wait again, it keeps its place.
-    fn retry(&mut self, next: &mut usize) -> Outcome {
-        let waiting = self.waiting.remove(*next);
+    /// Tries the first of the `untried` places in the line. What must wait again keeps its place.
+    fn retry(&mut self, untried: &mut Range<usize>) -> Outcome {
+        let waiting = self.waiting.remove(untried.start);
         let others = self.waiting.len();
         let outcome = match waiting {
             Waiting::Deferred(message) => self.receive(message),
@@ -216,8 +215,8 @@ impl Actor<'_> {
         };
         if outcome != Outcome::Changed {
             let again = self.waiting.len() - others;
-            self.waiting[*next..].rotate_right(again);
-            *next += again;
+            self.waiting[untried.start..].rotate_right(again);
+            *untried = untried.start + again..untried.end - 1 + again;
         }
         outcome
     }

@@ -144,8 +144,8 @@ impl<M> Reader<'_, M> {
         let mut agent = Agent::new(now);
         agent.previous = saved.previous.map_or(Ok(StateId::ROOT), |state| self.declared(state))?;
 
-        let mut active = vec![StateId::ROOT];
-        for Fitted { state, age, timeouts, data } in self.fit(StateId::ROOT, &saved.active, now)? {
+        let mut active = Vec::new();
+        for Fitted { state, age, timeouts, data } in self.fit(None, &saved.active, now)? {
             let roster = &mut self.out.kept.roster;
             if !roster.set_entered(&shape[state], entity, now.minus(age)) {
                 (agent.state, agent.entered) = (state, now.minus(age));
@@ -177,17 +177,20 @@ impl<M> Reader<'_, M> {
         saved.waiting.iter().try_for_each(|waiting| self.waiting(entity, waiting))
     }
 
-    /// Completes a set of states. A timeout that the save does not know of starts at `origin`.
+    /// Completes the states inside `scope`, or with no scope all of them from the root down.
+    /// A timeout that the save does not know of starts at `origin`.
     fn fit(
         &mut self,
-        scope: StateId,
+        scope: Option<StateId>,
         saved: &[format::State],
         origin: Clock,
     ) -> Checked<Vec<Fitted>> {
         let shape = self.shape;
         let named =
             saved.iter().map(|saved| self.state(saved.state)).collect::<Checked<Vec<_>>>()?;
-        let states = complete(shape, scope, &named)?;
+        let declared: Vec<_> = named.iter().filter_map(|state| state.declared()).collect();
+        let inside = complete(shape, scope.unwrap_or(StateId::ROOT), &declared)?;
+        let states = scope.is_none().then_some(StateId::ROOT).into_iter().chain(inside);
         if named.iter().enumerate().any(|(place, state)| named[..place].contains(state)) {
             return impossible("it lists a state twice for one entity");
         }
@@ -215,7 +218,7 @@ impl<M> Reader<'_, M> {
                 .and_then(|saved| saved.data.as_ref())
                 .map(|data| self.codecs.decode(shape, data, cargo))
                 .transpose()?;
-            let owned = shape.marker(state).data.map(|data| data.key);
+            let owned = shape[state].marker.and_then(|marker| marker.data).map(|data| data.key);
             // Data that failed to build is absent from a save that lists its state, and stays so.
             if data.map_or(saved.is_none() && owned.is_some(), |slot| {
                 Some(cargo.key(slot).id) != owned.map(|key| key.id)
@@ -229,7 +232,7 @@ impl<M> Reader<'_, M> {
                 data,
             })
         };
-        states.into_iter().map(fit).collect()
+        states.map(fit).collect()
     }
 
     fn stack(
@@ -255,7 +258,7 @@ impl<M> Reader<'_, M> {
                 .filter(encloses_all);
             let scope =
                 around.into_iter().find(|scope| active.contains(scope)).unwrap_or(StateId::ROOT);
-            let fitted = self.fit(scope, frame, Clock::default())?;
+            let fitted = self.fit(Some(scope), frame, Clock::default())?;
             let states: Vec<_> = fitted.iter().map(|fitted| fitted.state).collect();
             active.retain(|&state| !shape.encloses(scope, state));
             active.extend(&states);

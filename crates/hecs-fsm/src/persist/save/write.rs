@@ -109,7 +109,10 @@ impl Writer<'_> {
     fn agent<M>(&self, entity: Entity, agent: &Agent<M>) -> Result<format::Agent, PersistError> {
         let (shape, Owned { sets, roster, now, .. }) = (self.shape, self.kept);
         let active = sets.get(agent.active).ok_or(PersistError::ForeignAgent)?;
-        let active = active.iter().filter_map(|state| state.declared()).map(|state| {
+        // The root is always active, so it is listed only for the sake of its timeouts.
+        let is_listed =
+            |state: &StateId| *state != StateId::ROOT || !shape[*state].timeouts.is_empty();
+        let active = active.iter().copied().filter(is_listed).map(|state| {
             let timeouts = shape[state]
                 .timeouts
                 .iter()
