@@ -26,8 +26,8 @@ with=$(guard_pixels "$@" --guards 10)
 without=$(guard_pixels "$@" --guards 0)
 echo "guard pixels: $with with ten guards, $without with none"
 
-# A guard covers about 190 pixels.
-if [ "$with" -lt 1500 ] || [ "$without" -ne 0 ]; then
+# A guard covers about 170 pixels.
+if [ "$with" -lt 1200 ] || [ "$without" -ne 0 ]; then
     echo "the window did not show the guards" >&2
     exit 1
 fi

@@ -10,6 +10,7 @@ use crate::messages::{Clue, Dazed, Died, Hit, Shout};
 type Cx<'a, 'c> = hecs_fsm::Cx<'a, 'c, Guard>;
 type SystemCx<'a, 'c> = hecs_fsm::SystemCx<'a, 'c, Guard>;
 
+#[inline]
 pub fn look(cx: &mut SystemCx, (pose, post): (&Pose, &Post)) {
     match behaviour::look(cx.context, pose, post) {
         Some(Sighting::Spotted(spotted)) => cx.send(cx.entity, spotted),
@@ -18,40 +19,49 @@ pub fn look(cx: &mut SystemCx, (pose, post): (&Pose, &Post)) {
     }
 }
 
+#[inline]
 pub fn track(cx: &mut SystemCx, (pose, post, quarry, mind): (&Pose, &Post, &Quarry, &mut Mind)) {
     if let Some(escaped) = behaviour::track(cx.context, pose, post, quarry, mind) {
         cx.send(cx.entity, escaped);
     }
 }
 
+#[inline]
 pub fn patrol(cx: &mut SystemCx, (pose, post): (&mut Pose, &mut Post)) {
     behaviour::patrol(pose, post, cx.dt);
 }
 
+#[inline]
 pub fn stare(cx: &mut SystemCx, (pose, mind): (&mut Pose, &Mind)) {
     behaviour::stare(pose, mind, cx.dt);
 }
 
+#[inline]
 pub fn search(cx: &mut SystemCx, (pose, mind): (&mut Pose, &mut Mind)) {
     behaviour::search(pose, mind, cx.dt);
 }
 
+#[inline]
 pub fn walk_back(cx: &mut SystemCx, (pose, post): (&mut Pose, &Post)) {
     behaviour::walk_back(pose, post, cx.dt);
 }
 
+#[inline]
 pub fn chase(cx: &mut SystemCx, (pose, mind): (&mut Pose, &Mind)) {
     behaviour::chase(pose, mind, cx.dt);
 }
 
+#[inline]
 pub fn on_route(_: &mut SystemCx, (pose, post): (&Pose, &Post)) -> bool {
     behaviour::on_route(pose, post)
 }
 
+#[inline]
 pub fn in_reach(cx: &mut SystemCx, (pose, post, quarry): (&Pose, &Post, &Quarry)) -> bool {
     behaviour::in_reach(cx.context, pose, post, quarry)
 }
 
+#[inline]
 pub fn out_of_reach(cx: &mut SystemCx, (pose, post, quarry): (&Pose, &Post, &Quarry)) -> bool {
     behaviour::out_of_reach(cx.context, pose, post, quarry)
 }
