@@ -47,7 +47,9 @@ fn contenders() -> Result<String> {
         }
         Ok((name, per_entity(heap::freed_by_dropping(contender))))
     };
-    let mut weights: Vec<(&str, f64)> = cycle::ROSTER.iter().map(weigh).collect::<Result<_>>()?;
+    // flecs allocates in C, where the counter cannot see it.
+    let counted = cycle::ROSTER.iter().filter(|&&(name, _)| name != "flecs");
+    let mut weights: Vec<(&str, f64)> = counted.map(weigh).collect::<Result<_>>()?;
     weights.dedup_by_key(|&mut (name, _)| name);
     let place = weights.iter().position(|&(name, _)| name == ENUM);
     let (_, baseline) = weights.remove(place.context("the enum is missing")?);

@@ -2,12 +2,14 @@
 
 pub mod body;
 mod driver;
+mod markers;
 #[cfg(feature = "peers")]
 mod peers;
 mod scene;
 mod script;
 mod with_enum;
 mod with_fsm;
+mod with_markers;
 mod with_objects;
 mod with_statig;
 
@@ -31,6 +33,8 @@ pub const ENUM: &str = "enum";
 pub const OBJECTS: &str = "objects";
 /// A statig machine per entity.
 pub const STATIG: &str = "statig";
+/// Markers swapped by hand on hecs.
+pub const MARKERS: &str = "hecs-markers";
 /// The contenders that the `peers` feature adds.
 pub const PEERS: [&str; 3] = ["seldom_state", "bevy-markers", "flecs"];
 
@@ -47,6 +51,7 @@ pub const ROSTER: &[(&str, Spawn)] = &[
     (ENUM, drive::<with_enum::WithEnum>),
     (OBJECTS, drive::<with_objects::WithObjects>),
     (STATIG, drive::<with_statig::WithStatig>),
+    (MARKERS, drive::<with_markers::WithMarkers>),
     #[cfg(feature = "peers")]
     (PEERS[0], drive::<peers::WithSeldomState>),
     #[cfg(feature = "peers")]

@@ -1,11 +1,12 @@
 //! This library.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use hecs::{Entity, World};
 use hecs_fsm::{Chart, Fsm, Machine, Start, SystemCx};
 
 use super::body::cargo::Cargo;
 use super::body::{self, Body, FRAME, Goal, Position, Stamina, Velocity};
+use super::markers::{self, Attack, Chase, Idle, Patrol};
 use super::{Cycle, Scene, State};
 
 /// The cycle's machine.
@@ -14,15 +15,6 @@ pub struct Cycler;
 impl Machine for Cycler {
     type Context<'a> = ();
 }
-
-#[derive(Default)]
-struct Idle;
-#[derive(Default)]
-struct Patrol;
-#[derive(Default)]
-struct Chase;
-#[derive(Default)]
-struct Attack;
 
 struct Advance;
 
@@ -90,18 +82,6 @@ impl<const LISTED: bool> Cycle for WithFsm<LISTED> {
     }
 
     fn read(&mut self, entity: Entity) -> Result<(State, Position, Stamina)> {
-        let (&position, &stamina) = self.world.query_one_mut::<(&Position, &Stamina)>(entity)?;
-        // The markers themselves, since they are what a game's queries see.
-        let entity = self.world.entity(entity)?;
-        let markers = [
-            entity.has::<Idle>(),
-            entity.has::<Patrol>(),
-            entity.has::<Chase>(),
-            entity.has::<Attack>(),
-        ];
-        let state = (State::ALL.into_iter())
-            .find(|&state| markers == State::ALL.map(|other| other == state))
-            .context("not exactly one marker")?;
-        Ok((state, position, stamina))
+        markers::read(&mut self.world, entity)
     }
 }

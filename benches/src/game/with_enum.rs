@@ -114,7 +114,8 @@ impl WithEnum {
         let Self { world, level, mail, swings, vacated, .. } = self;
         let glances = glances(now);
         let guards = world.query_mut::<(Entity, &mut Brain, &Suspended, Body)>();
-        guards.into_iter().for_each(|(guard, brain, suspended, mut body)| {
+        // This body cannot vectorise, and `for_each` would cost a call per guard.
+        for (guard, brain, suspended, mut body) in guards {
             if brain.deadline <= now {
                 *brain = match brain.state {
                     State::Suspicious => Brain::new(State::Searching, brain.deadline),
@@ -124,7 +125,10 @@ impl WithEnum {
                         swings.push(quarry);
                         Brain::new(brain.state, brain.deadline)
                     }
-                    State::Dead => return vacated.push((guard, *body.post)),
+                    State::Dead => {
+                        vacated.push((guard, *body.post));
+                        continue;
+                    }
                     State::Patrolling | State::Returning | State::Chasing(_) => *brain,
                 };
             }
@@ -134,7 +138,7 @@ impl WithEnum {
             if let Some(state) = body.act(brain.state, level) {
                 *brain = Brain::new(state, now);
             }
-        });
+        }
         swings.drain(..).for_each(|quarry| behaviour::swing(world, quarry));
         // Reliefs draw random numbers, so their order must not be the query's.
         vacated.sort_unstable_by_key(|&(guard, _)| guard);
@@ -186,6 +190,7 @@ impl Body<'_> {
     }
 
     /// Does the state's work, and returns the state that its condition leads to.
+    #[inline(always)]
     fn act(self, state: State, level: &Level) -> Option<State> {
         let Self { pose, post, mind } = self;
         match state {

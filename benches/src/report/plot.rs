@@ -13,13 +13,14 @@ use crate::table;
 
 const FONT: &str = "sans-serif";
 const GRID: RGBColor = RGBColor(225, 225, 225);
-/// Okabe and Ito's palette, which colour-blind readers can tell apart, in the roster's order.
-const COLOURS: [RGBColor; 8] = [
+/// One for each contender, in the roster's order.
+const COLOURS: [RGBColor; 9] = [
     RGBColor(0, 114, 178),
     RGBColor(86, 180, 233),
     RGBColor(213, 94, 0),
     RGBColor(204, 121, 167),
     RGBColor(230, 159, 0),
+    RGBColor(51, 34, 136),
     RGBColor(0, 0, 0),
     RGBColor(0, 158, 115),
     RGBColor(153, 153, 153),
