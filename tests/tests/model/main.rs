@@ -1,6 +1,7 @@
 //! Compares the library with a plain model of its rules, over random charts and scripts.
 //!
-//! `MODEL_SEEDS=5000 cargo test --release -p tests --test model` tries more seeds.
+//! `MODEL_SEEDS=5000 cargo test --release -p tests --test model` tries more seeds, and
+//! `MODEL_FIRST` sets the first.
 
 mod generate;
 mod mind;
@@ -16,13 +17,15 @@ use rayon::prelude::*;
 use real::{Detour, Outcome, Setup};
 use script::{Frame, Sight};
 use spec::{ROOT, Spec};
-use std::env;
+use std::{env, ops::Range};
 
 /// Enough to make batch moves scan the free list for longer than they save.
 const LONG_FREE_LIST: usize = 3000;
 
-fn seeds() -> u64 {
-    env::var("MODEL_SEEDS").map_or(24, |count| count.parse().expect("MODEL_SEEDS is a number"))
+fn seeds() -> Range<u64> {
+    let number = |name| env::var(name).ok().map(|text| text.parse().expect("a number"));
+    let first = number("MODEL_FIRST").unwrap_or(0);
+    first..first + number("MODEL_SEEDS").unwrap_or(24)
 }
 
 fn scene(seed: u64) -> (Spec, Vec<Frame>) {
@@ -34,7 +37,7 @@ fn scene(seed: u64) -> (Spec, Vec<Frame>) {
 
 #[test]
 fn the_library_agrees_with_the_model_however_it_moves_and_restores() {
-    let moved_in_batches: usize = (0..seeds()).into_par_iter().map(check_seed).sum();
+    let moved_in_batches: usize = seeds().into_par_iter().map(check_seed).sum();
     assert!(moved_in_batches > 0, "no crowd was large enough for a batch move");
 }
 

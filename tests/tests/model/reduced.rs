@@ -15,7 +15,7 @@ struct S<const NAME: char>;
 
 /// Returns the machine after the tick that delivered `messages`.
 fn deliver(declare: fn(&mut StateBuilder<Toy>), messages: &str) -> (Fsm<Toy>, World, Entity) {
-    let mut fsm = Fsm::new(Chart::builder().root(declare).build().unwrap());
+    let mut fsm = Fsm::new(Chart::builder().root(declare).saved::<char>("char").build().unwrap());
     let mut world = World::new();
     let entity = world.spawn((Start::<Toy>::default(),));
     messages.chars().for_each(|message| fsm.send(entity, message));
@@ -90,5 +90,25 @@ fn a_timeout_of_the_whole_chart_survives_a_save() {
     let mut loaded = Fsm::new(fsm.chart().clone());
     loaded.load(&mut world, &save).unwrap();
     loaded.tick(&mut world, &mut (), Duration::ZERO).unwrap();
+    assert!(world.satisfies::<&S<'b'>>(entity));
+}
+
+#[test]
+fn a_held_edge_with_a_computed_target_keeps_waiting_after_a_load() {
+    let declare = |root: &mut StateBuilder<Toy>| {
+        root.state::<S<'a'>>(|s| {
+            s.hold_for(Ticks(2));
+            s.on::<char>()
+                .guard(|cx, _| cx.clock().ticks() != 2)
+                .to_computed(|cx| cx.chart().id(S::<'b'>).unwrap());
+        });
+        root.state::<S<'b'>>(|_| {});
+    };
+    let (mut fsm, mut world, entity) = deliver(declare, "1");
+    let save = fsm.save(&world).unwrap();
+    fsm.load(&mut world, &save).unwrap();
+    for _ in 0..2 {
+        fsm.tick(&mut world, &mut (), Duration::ZERO).unwrap();
+    }
     assert!(world.satisfies::<&S<'b'>>(entity));
 }

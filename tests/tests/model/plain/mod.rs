@@ -44,7 +44,7 @@ pub fn play(spec: &Spec, script: &[Frame]) -> Vec<Vec<Sight>> {
             }
         }
         now = Time { time: now.time + frame.dt, ticks: now.ticks + 1 };
-        actors.iter_mut().for_each(|actor| actor.tick(now));
+        actors.iter_mut().filter(|actor| actor.exists).for_each(|actor| actor.tick(now));
         (0..actors.len()).for_each(|index| hand_over(&mut actors, index));
         sights.push(actors.iter_mut().map(Actor::sight).collect());
     }

@@ -154,6 +154,13 @@ pub(super) enum Way {
         to: StateIndex,
     },
     Force(StateIndex),
+    /// An `Edge` with the target that it computed, which tells what can hold it.
+    Computed {
+        state: StateIndex,
+        trigger: Trigger,
+        nth: u32,
+        to: StateIndex,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -311,14 +311,18 @@ impl<M> Reader<'_, M> {
                 Way::Request { from: self.declared(from)?, to: self.declared(to)? }
             }
             format::Way::Force(to) => Way::Force(self.declared(to)?),
-            format::Way::Edge { state, trigger, nth } => {
+            format::Way::Edge { state, trigger, nth }
+            | format::Way::Computed { state, trigger, nth, .. } => {
                 let state = &shape[self.state(state)?];
                 let mut alike = state.edges.iter().filter(|&&edge| {
                     format::Trigger::of(shape[edge].trigger, message) == Some(trigger)
                 });
-                match alike.nth(nth as usize) {
-                    Some(&edge) => Way::Edge(edge),
-                    None => {
+                match (alike.nth(nth as usize), saved) {
+                    (Some(&edge), format::Way::Computed { to, .. }) => {
+                        Way::Computed(edge, self.declared(to)?)
+                    }
+                    (Some(&edge), _) => Way::Edge(edge),
+                    (None, _) => {
                         return impossible(text!(
                             "it holds an edge that {} no longer has",
                             state.name

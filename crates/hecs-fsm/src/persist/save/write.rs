@@ -217,10 +217,12 @@ impl Writer<'_> {
                     .iter()
                     .filter(|&&other| other < edge && trigger(other) == trigger(edge))
                     .count();
-                Some(format::Way::Edge {
-                    state: index(state),
-                    trigger: trigger(edge)?,
-                    nth: nth as u32,
+                let (state, trigger, nth) = (index(state), trigger(edge)?, nth as u32);
+                Some(match way {
+                    Way::Computed(_, to) => {
+                        format::Way::Computed { state, trigger, nth, to: index(to) }
+                    }
+                    _ => format::Way::Edge { state, trigger, nth },
                 })
             }
             Way::Request { from, to } => {
