@@ -47,7 +47,7 @@ impl Actor<'_> {
             }
         }
         if deferred && routes.is_empty() {
-            self.waiting.push(Waiting::Deferred(message));
+            self.wait(Waiting::Deferred(message));
         }
         self.step(routes)
     }
@@ -157,9 +157,13 @@ impl Actor<'_> {
         };
         if is_held && waits {
             let occasion = Occasion { lateness: Duration::ZERO, ..self.occasion };
-            self.waiting.push(Waiting::Held(route.way, occasion));
+            self.wait(Waiting::Held(route.way, occasion));
         }
         is_held
+    }
+
+    fn wait(&mut self, waiting: Waiting) {
+        self.waiting.insert(self.waiting.len() - self.behind_retried, waiting);
     }
 
     fn is_holding(&self, state: StateIx) -> bool {

@@ -164,6 +164,8 @@ struct Actor<'s> {
     latest_reminder: Option<u64>,
     raised: VecDeque<Message>,
     waiting: Vec<Waiting>,
+    /// How many wait behind the one being retried, which keeps its place if it must wait again.
+    behind_retried: usize,
     asks: VecDeque<Ask>,
     sight: Sight,
 }
@@ -188,6 +190,7 @@ impl<'s> Actor<'s> {
             latest_reminder: None,
             raised: VecDeque::new(),
             waiting: Vec::new(),
+            behind_retried: 0,
             asks: VecDeque::new(),
             sight: Sight::default(),
         }

@@ -205,17 +205,18 @@ impl Actor<'_> {
         has_changed
     }
 
-    /// Tries the first of the `untried` places in the line. What must wait again keeps its place.
+    /// Tries the first of the `untried` places in the line.
     fn retry(&mut self, untried: &mut Range<usize>) -> Outcome {
         let waiting = self.waiting.remove(untried.start);
         let others = self.waiting.len();
+        self.behind_retried = others - untried.start;
         let outcome = match waiting {
             Waiting::Deferred(message) => self.receive(message),
             Waiting::Held(way, occasion) => self.release(way, occasion),
         };
+        self.behind_retried = 0;
         if outcome != Outcome::Changed {
             let again = self.waiting.len() - others;
-            self.waiting[untried.start..].rotate_right(again);
             *untried = untried.start + again..untried.end - 1 + again;
         }
         outcome

@@ -101,11 +101,12 @@ impl Actor<'_> {
         let (spec, domains): (_, Vec<_>) = (self.spec, exiting.map(|it| it.0).collect());
         self.unwind(|state| domains.iter().any(|&domain| spec.encloses(domain, state)));
 
-        let mut resumed = BTreeMap::new();
+        // Pushes of one step share a serial, so the later region counts as the later push.
+        let (serial, mut resumed) = (self.next_serial(), BTreeMap::new());
         for (domain, route) in moves.into_iter().rev() {
             let stays = self.take_inside(domain);
             match self.motion(route) {
-                Some(Motion::Push(_)) => self.suspend(domain, stays),
+                Some(Motion::Push(_)) => self.suspend(domain, stays, serial),
                 Some(Motion::Pop) => {
                     self.exit_all(stays);
                     resumed.extend(self.pop(domain));
@@ -142,9 +143,9 @@ impl Actor<'_> {
         stays.into_keys().rev().for_each(|state| self.hook(Hook::Exit, state));
     }
 
-    fn suspend(&mut self, domain: StateIx, stays: BTreeMap<StateIx, Stay>) {
+    fn suspend(&mut self, domain: StateIx, stays: BTreeMap<StateIx, Stay>, serial: u64) {
         stays.keys().rev().for_each(|&state| self.hook(Hook::Suspend, state));
-        let suspended = Suspended { serial: self.next_serial(), since: self.now, stays };
+        let suspended = Suspended { serial, since: self.now, stays };
         self.stay(domain).stack.push(suspended);
     }
 
