@@ -20,7 +20,7 @@ impl Config for Netplay {
 }
 
 fn new_game() -> Game {
-    Game::new(12, 20).unwrap()
+    Game::new(10, 20).unwrap()
 }
 
 /// Plays the script under a sync test, going back in time with `restore`.

@@ -25,7 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .with_num_players(1)?
         .with_check_distance(7)
         .start_synctest_session()?;
-    let mut game = Game::new(10, 1)?;
+    let mut game = Game::new(10, 20)?;
 
     for _ in 0..600 {
         session.add_local_input(0, game.scripted_input())?;
