@@ -98,11 +98,6 @@ impl ChangeLog {
         self.ended = Some(self.steps.len());
     }
 
-    #[cfg(feature = "serde")]
-    pub fn is_mid_tick(&self) -> bool {
-        self.ended.is_none()
-    }
-
     pub fn latest(&self) -> &[Taken] {
         &self.steps[..self.ended.unwrap_or(self.steps.len())]
     }

@@ -29,6 +29,9 @@ pub struct Cx<'a, 'c, M: Machine> {
 
 impl<'a, M: Machine> Cx<'a, '_, M> {
     /// Queries the entity, as in `cx.get::<&mut Health>()?`. The error names what is missing.
+    ///
+    /// The result borrows all of `cx`. To hold it while using the context or the mailbox, write
+    /// `cx.world.query_one_mut::<Q>(cx.entity)?`.
     pub fn get<Q: Query>(&mut self) -> HookResult<Q::Item<'_>> {
         self.world.query_one_mut::<Q>(self.entity).map_err(|error| match error {
             QueryOneError::NoSuchEntity => NoSuchEntity.into(),
@@ -85,8 +88,7 @@ impl<'a, M: Machine> Cx<'a, '_, M> {
     pub fn in_state_for(&self) -> Clock {
         let agent = self.world.get::<&Agent<M>>(self.entity);
         agent.map_or(Clock::default(), |agent| {
-            let entered = self.books.roster.entered(&self.chart.shape[self.state], self.entity);
-            self.clock().minus(entered.unwrap_or(agent.entered))
+            self.books.roster.age(&self.chart.shape[self.state], self.entity, &agent, self.clock())
         })
     }
 

@@ -46,10 +46,8 @@ pub(crate) struct Engine {
     pub scratch: Scratch,
     /// Something has looked wrong, so the next audit checks every entity.
     pub suspect: bool,
-    /// A hook has had the world since the last audit.
+    /// Game code has had the world since the last audit.
     pub unaudited: bool,
-    /// Despawned entities still seated, summed over the audits since the last sweep.
-    pub sweep_debt: usize,
     /// Set while game code may run, and so left set by a panic.
     pub poisoned: bool,
 }
@@ -79,20 +77,26 @@ impl Engine {
             scratch: Scratch::default(),
             suspect: false,
             unaudited: false,
-            sweep_debt: 0,
+
             poisoned: false,
         }
     }
 
+    /// Starts over, keeping the game's settings, and returns the engine as it was.
+    pub fn renew(&mut self, shape: &Arc<Shape>) -> Self {
+        let mut old = core::mem::replace(self, Self::new(shape));
+        (self.mail.limits, self.trace) = (old.mail.limits, core::mem::take(&mut old.trace));
+        old
+    }
+
     pub fn advance(&mut self, dt: Duration) {
-        let books = &mut self.books;
-        books.before = books.now;
-        books.now = books.now.advanced(dt).unwrap_or_else(|| {
+        let before = self.books.now;
+        let now = before.advanced(dt).unwrap_or_else(|| {
             self.faults.push(None, None, FaultKind::ClockOverflow);
-            Clock { ticks: books.now.ticks + 1, ..books.now }
+            Clock { ticks: before.ticks + 1, ..before }
         });
-        books.dt = books.now.minus(books.before).time().as_secs_f32();
-        self.mail.seal(books.now);
+        self.books.set_clock(before, now);
+        self.mail.seal(now);
         self.changes.begin_tick();
     }
 
@@ -120,6 +124,11 @@ impl Engine {
 }
 
 impl Books {
+    pub fn set_clock(&mut self, before: Clock, now: Clock) {
+        (self.before, self.now) = (before, now);
+        self.dt = now.minus(before).time().as_secs_f32();
+    }
+
     /// The changes of state that a step made.
     pub fn changes<'a>(&'a self, shape: &'a Shape, taken: Taken) -> impl Iterator<Item = Change> {
         let hops = self.plans[taken.plan].hops.iter().filter(|hop| hop.domain.is_some());

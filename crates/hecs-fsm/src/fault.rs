@@ -1,7 +1,7 @@
 //! Mistakes found while a machine runs.
 
 use crate::marker::Short;
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{string::String, sync::Arc, vec::Vec};
 use core::{error::Error, fmt};
 use hecs::{ComponentError, Entity, NoSuchEntity, QueryOneError};
 
@@ -37,6 +37,8 @@ pub enum FaultKind {
     MissingComponent(&'static str),
     /// A hook passed on an error from the world.
     World(ComponentError),
+    /// A hook returned an error of the game's own, as with `.ok_or("no bed is free")?`.
+    Other(String),
     /// A hook asked for a message of this type, and something else caused the step.
     NoSuchMessage(&'static str),
     /// This marker type or id is no state of the chart.
@@ -79,6 +81,7 @@ impl fmt::Display for FaultKind {
                 return write!(f, "it lacks a component needed for `{}`", Short(query));
             }
             Self::World(error) => return error.fmt(f),
+            Self::Other(reason) => reason,
             Self::NoSuchMessage(name) => {
                 return write!(
                     f,
@@ -108,7 +111,7 @@ impl fmt::Display for FaultKind {
                 "its `Agent` came from another entity, world or machine, so it starts afresh"
             }
             Self::EmptyStack => "an edge popped with nothing pushed",
-            Self::StackFull => "a push past `Limits::stack` was not made",
+            Self::StackFull => "a push past `Limits::stack` was not made: is a `pop` missing?",
             Self::TooManyQueued => "mail past `Limits::queued` was dropped",
             Self::TooManyDelayed => "mail past `Limits::delayed` was dropped",
             Self::TooManyDeferred => "mail past `Limits::deferred` was dropped",
@@ -119,6 +122,12 @@ impl fmt::Display for FaultKind {
 }
 
 impl Error for FaultKind {}
+
+impl From<&str> for FaultKind {
+    fn from(reason: &str) -> Self {
+        Self::Other(reason.into())
+    }
+}
 
 impl From<ComponentError> for FaultKind {
     fn from(error: ComponentError) -> Self {

@@ -77,6 +77,8 @@ impl<M: Machine> Fsm<M> {
         world: &mut World,
         context: &mut M::Context<'_>,
     ) -> Result<(), Faults> {
+        // The game has had the world since the last phase.
+        self.engine.unaudited = true;
         self.with_run(world, context, |run| run.phase(phase))
     }
 
@@ -117,7 +119,7 @@ impl<M: Machine> Fsm<M> {
         context: &mut M::Context<'_>,
         entities: impl IntoIterator<Item = Entity>,
     ) -> Result<(), Faults> {
-        self.with_run(world, context, |run| run.stop(entities, Cause::Stop))
+        self.with_run(world, context, |run| run.stop(entities))
     }
 
     /// [Stops](Self::stop) running entities and starts them in the initial state, now, with
@@ -150,9 +152,7 @@ impl<M: Machine> Fsm<M> {
         for entity in running {
             crate::moves::strip::<M>(&self.chart.shape, world, entity, &mut self.engine.cargo.data);
         }
-        let old = mem::replace(&mut self.engine, Engine::new(&self.chart.shape));
-        self.engine.mail.limits = old.mail.limits;
-        self.engine.trace = old.trace;
+        self.engine.renew(&self.chart.shape);
         self.engine.trace.rewind(0);
     }
 

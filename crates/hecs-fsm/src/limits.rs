@@ -15,7 +15,7 @@ pub struct Limits {
     pub queued: usize,
     /// Delayed messages waiting in the machine. The default is 4,194,304.
     pub delayed: usize,
-    /// Deferred messages waiting for one entity. The default is 1,024.
+    /// Deferred messages and held edges waiting for one entity. The default is 1,024.
     pub deferred: usize,
     /// Pushes on one entity's stack. The default is 64.
     pub stack: usize,

@@ -18,7 +18,7 @@ use hecs::Component;
 /// }
 /// ```
 ///
-/// A marker with fields does not compile:
+/// A marker with fields does not build, though `cargo check` stops too early to say so:
 ///
 /// ```compile_fail,E0080
 /// # use hecs_fsm::{Chart, Machine};
@@ -31,7 +31,8 @@ use hecs::Component;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a state marker",
-    note = "declare it as a unit struct with `#[derive(Default)]`, or implement `Marker` if the state owns data"
+    note = "declare it as a unit struct with `#[derive(Default)]`, or implement `Marker` if the state owns data",
+    note = "for `Untyped`: the root and run-time states have no typed systems, conditions or data; use `update`, `poll` or a parent state"
 )]
 pub trait Marker: Component {
     /// The component that the state owns, or `()`. It is built on entry by
@@ -91,13 +92,14 @@ pub struct StateRef(pub(crate) Key);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Key {
-    Marker(TypeKey),
+    /// A function, to keep a `Start` small.
+    Marker(fn() -> TypeKey),
     Id(StateId),
 }
 
 impl<S: Marker> From<S> for StateRef {
     fn from(_: S) -> Self {
-        Self(Key::Marker(TypeKey::of_marker::<S>()))
+        Self(Key::Marker(TypeKey::of_marker::<S>))
     }
 }
 
@@ -136,8 +138,12 @@ pub(crate) struct Short<'a>(pub &'a str);
 
 impl core::fmt::Display for Short<'_> {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        self.0
-            .split_inclusive(['<', '>', '(', ')', '[', ']', ',', ';', ' ', '&'])
-            .try_for_each(|path| f.write_str(path.rsplit("::").next().unwrap_or(path)))
+        self.0.split_inclusive(['<', '>', '(', ')', '[', ']', ',', ';', ' ', '&']).try_for_each(
+            |path| {
+                // `Hit::{{constructor}}` says nothing without the `Hit`.
+                let named = path.find("::{{").unwrap_or(path.len());
+                f.write_str(&path[path[..named].rfind("::").map_or(0, |at| at + 2)..])
+            },
+        )
     }
 }

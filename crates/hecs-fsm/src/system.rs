@@ -133,6 +133,8 @@ pub(crate) struct SystemLoop<M: Machine> {
 
 impl<M: Machine> SystemLoop<M> {
     fn new<Q: Query>(run: Box<RunLoop<M>>) -> Self {
+        // hecs panics on a query that borrows one type twice. Better now than on the first entry.
+        _ = World::new().query_mut::<Q>();
         Self { run, matches: World::satisfies::<Q>, query: type_name::<Q>() }
     }
 

@@ -185,3 +185,42 @@ fn after_a_panic_the_machine_says_so_drops_each_payload_once_and_can_be_revived(
     game.world.insert_one(npc, Start::<Npc>::default()).unwrap();
     assert_eq!((game.tick().as_str(), Arc::strong_count(&token)), ("+A", 1));
 }
+
+#[test]
+fn a_hook_that_clears_the_world_spares_the_entities_it_then_spawns() {
+    let next_level = |cx: &mut Cx<Npc>| {
+        say("cleared")(cx);
+        cx.world.clear();
+        cx.world.extend([(Start::<Npc>::at(B),); 2]);
+    };
+    for by_stopping in [false, true] {
+        let mut game = Game::new(
+            chart()
+                .state::<A>(|s| _ = s.exit(next_level).after(ms(1)).to::<B>())
+                .state::<B>(logged),
+        );
+        let crowd = game.crowd(2);
+        game.tick();
+        match by_stopping {
+            true => game.fsm.stop(&mut game.world, &mut game.log, crowd).unwrap(),
+            false => game.try_pass(ms(1)).unwrap(),
+        }
+        assert_eq!(game.tick(), "cleared +B +B");
+    }
+}
+
+#[test]
+fn a_marker_edited_between_phases_is_put_right_by_the_last() {
+    let (mut game, npc) = Game::started(toggle());
+    game.fsm.advance(ms(1));
+    for phase in Phase::ALL {
+        assert_eq!(
+            game.fsm.run(phase, &mut game.world, &mut game.log).is_err(),
+            phase == Phase::Requests
+        );
+        if phase == Phase::Mail {
+            game.world.insert_one(npc, B).unwrap();
+        }
+    }
+    assert!(!game.has::<B>(npc));
+}

@@ -80,7 +80,11 @@ fn an_unlisted_type_slows_only_its_own_archetype_and_can_be_found() {
     });
     assert_eq!(batched, 300);
     let unlisted = game.fsm.chart().unlisted(&game.world);
-    assert!(matches!(unlisted[..], [found] if found.is::<f32>() && found.entity.id() == 1));
+    assert!(matches!(&unlisted[..], [found] if found.is::<f32>()));
+    assert_eq!(
+        unlisted[0].to_string(),
+        "entity 1v1 has an unlisted component beside [A, Agent<Npc>, B, P, Parcel, u32]"
+    );
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn the_trace_tells_each_transition_and_what_became_of_each_message() {
         "tick 1, 0v1: Note unwanted",
         "tick 1, 0v1: Shout refused by a guard of A",
         "tick 1, 0v1: Later deferred by A",
-        "tick 2, 1v1: Go dropped: its target is gone",
+        "tick 2, 1v1: Go dropped: its target is gone or has not started",
         "tick 2, 0v1: Go handled by A",
         "tick 2, 0v1: A -> B (message Go)",
         "tick 2, 0v1: Later unwanted",
@@ -218,4 +218,27 @@ fn tracing_gets_spans_for_phases_and_systems_and_events_for_transitions() {
         text.lines().any(|line| line.contains("system{state=\"C\"}") && line.contains("working")),
         "{text}"
     );
+}
+
+#[test]
+fn the_trace_tells_of_timeouts_and_requests_that_came_to_nothing() {
+    let (mut game, npc) = Game::started(
+        chart()
+            .state::<A>(|s| _ = s.hold_for(Ticks(9)).after(Ticks(1)).guard(|_| false).to::<B>())
+            .state::<B>(|_| {}),
+    );
+    game.fsm.set_trace(Traced::Everyone, 100);
+    let stranger = game.world.spawn(());
+    game.fsm.request(npc, B, A);
+    game.fsm.request(npc, A, B);
+    game.fsm.force(stranger, B);
+    game.tick();
+    game.tick();
+    let expected = [
+        "tick 2, 0v1: timeout refused by a guard of A",
+        "tick 2, 0v1: request dropped: not in its source state, or an earlier one won",
+        "tick 2, 1v1: force dropped: its target is gone or has not started",
+        "tick 2, 0v1: request held by A",
+    ];
+    assert_eq!(lines(&game), expected);
 }

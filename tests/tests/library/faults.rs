@@ -117,3 +117,51 @@ fn the_list_of_faults_is_bounded() {
     assert_eq!((faults.listed.len(), faults.omitted), (1000, 500));
     assert!(faults.to_string().ends_with("and 1490 more"));
 }
+
+#[test]
+fn deferred_mail_does_not_keep_an_endless_chain_alive() {
+    let (mut game, npc) = Game::started(
+        chart()
+            .root(|s| _ = s.defer::<Note>())
+            .state::<C>(|s| _ = s.on::<Died>().to::<A>())
+            .state::<A>(|s| {
+                s.defer::<Go>().enter(|cx| cx.raise(Go)).enter(|cx| cx.raise(Back));
+                s.enter(say("A")).enter(|cx| assert!(cx.context.len() < 1000));
+                s.on::<Back>().to::<B>();
+            })
+            .state::<B>(|s| _ = s.on::<Go>().to::<A>()),
+    );
+    game.tell(npc, Note(1));
+    game.fsm.send(npc, Died);
+    assert!(matches!(game.faults()[..], [(_, _, FaultKind::ChainTooLong { .. })]));
+}
+
+#[test]
+fn a_chain_that_is_cut_leaves_other_held_edges_waiting() {
+    units!(Left Right);
+    let (mut game, npc) = Game::started(chart().root(|s| {
+        s.parallel().state::<Left>(|s| {
+            s.state::<A>(|s| _ = s.hold_for(ms(10)).on::<Go>().to::<B>());
+            s.state::<B>(|s| _ = s.always().guard(|cx| cx.is_in(C)).reenter());
+        });
+        s.state::<Right>(|s| {
+            _ = s.state::<C>(|s| _ = s.hold_for(ms(100)).on::<Back>().to::<D>()).state::<D>(|_| {})
+        });
+    }));
+    game.tell(npc, Go);
+    game.tell(npc, Back);
+    assert!(game.try_pass(ms(20)).is_err());
+    game.pass(ms(100));
+    assert!(game.has::<D>(npc));
+}
+
+#[test]
+fn a_hook_can_return_an_error_of_its_own() {
+    let mut game =
+        Game::new(chart().state::<A>(|s| _ = s.enter(|_| Ok(None.ok_or("no bed is free")?))));
+    game.spawn();
+    assert_eq!(
+        game.try_pass(ms(1)).unwrap_err().to_string(),
+        "entity 0v1, state A: no bed is free"
+    );
+}

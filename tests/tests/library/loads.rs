@@ -88,3 +88,17 @@ fn endless_pushes_stop_at_the_limit() {
     assert_eq!(game.faults(), [(Some(npc), "A".into(), FaultKind::StackFull)]);
     assert_eq!(game.fsm.inspect(&game.world, npc).unwrap().stack.len(), 64);
 }
+
+#[test]
+fn requests_and_stops_can_alternate() {
+    let mut game = Game::new(silent_toggle());
+    let mut crowd = game.crowd(60_000);
+    game.tick();
+    fastrand::Rng::with_seed(3).shuffle(&mut crowd);
+    for pair in crowd.chunks(2) {
+        pair.iter().for_each(|&npc| game.fsm.request(npc, A, B));
+        game.fsm.stop(&mut game.world, &mut game.log, [pair[0]]).unwrap();
+    }
+    game.tick();
+    assert_eq!((game.fsm.population(A), game.fsm.population(B)), (0, 30_000));
+}

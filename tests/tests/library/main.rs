@@ -12,6 +12,7 @@ mod lifecycle;
 mod loads;
 mod mail;
 mod ordering;
+mod save_corners;
 mod saves;
 mod snapshots;
 mod statecharts;

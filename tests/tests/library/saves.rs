@@ -174,6 +174,10 @@ fn a_save_between_phases_is_refused() {
     let (mut game, _) = Game::started(rich());
     game.fsm.advance(ms(1));
     assert_eq!(game.fsm.save(&game.world), Err(PersistError::MidTick));
+    let snapshot = game.fsm.snapshot(&game.world).unwrap();
+    game.tick();
+    game.fsm.restore(&mut game.world, &snapshot).unwrap();
+    assert_eq!(game.fsm.save(&game.world), Err(PersistError::MidTick));
 }
 
 const VERSION_1: &str = include_str!("../fixtures/save-version-1.json");

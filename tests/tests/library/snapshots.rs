@@ -188,5 +188,36 @@ fn a_world_copy_never_leaves_a_component_out() {
     else {
         panic!("the copy should have been refused");
     };
-    assert!(matches!(found[..], [found] if found.is::<u8>() && found.entity == entity));
+    assert!(matches!(&found[..], [found] if found.is::<u8>() && found.entity == entity));
+}
+
+#[test]
+fn a_world_copy_names_state_data_that_is_not_cloneable() {
+    let (game, _) =
+        Game::started(chart().state::<Hunting>(|s| _ = s.data(|_| Quarry(String::new()))));
+    assert_eq!(
+        copier(&game).copy(&game.world).err(),
+        Some(PersistError::NotCloneable(std::any::type_name::<Quarry>()))
+    );
+}
+
+#[test]
+fn a_rollback_frees_the_mail_of_the_despawned_in_the_same_tick() {
+    let mut game = Game::new(listener().cloneable::<(Note,)>());
+    let crowd = game.crowd(100);
+    game.fsm.send_after(crowd[0], Duration::MAX, Note(0));
+    game.tick();
+    game.world.despawn(crowd[0]).unwrap();
+    (0..20).for_each(|_| _ = game.tick());
+    let snapshot = game.fsm.snapshot(&game.world).unwrap();
+    let ticks_until_freed = |game: &mut Game| {
+        let before = game.fsm.dropped().undeliverable;
+        (0..100)
+            .position(|_| game.tick().is_empty() && game.fsm.dropped().undeliverable > before)
+            .unwrap()
+    };
+    let first = ticks_until_freed(&mut game);
+    game.fsm.restore(&mut game.world, &snapshot).unwrap();
+    assert_eq!(game.fsm.dropped().undeliverable, 1, "counters are not rewound");
+    assert_eq!(ticks_until_freed(&mut game), first);
 }

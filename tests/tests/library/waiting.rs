@@ -167,3 +167,21 @@ fn a_long_line_of_deferred_mail_is_not_a_runaway_chain() {
     (0..500).for_each(|note| game.fsm.send(npc, Note(note)));
     assert_eq!(game.tell(npc, Go).split(' ').count(), 500);
 }
+
+#[test]
+fn a_held_timeout_survives_a_forced_push() {
+    let (mut game, npc) = Game::started(
+        chart()
+            .state::<Dodge>(|s| {
+                s.hold_for(ms(200)).after(ms(100)).to::<Idle>();
+                s.on::<Hit>().push_named("Stunned").forced();
+            })
+            .state::<Stunned>(|s| _ = s.on::<Pop>().pop())
+            .state::<Idle>(logged),
+    );
+    game.pass(ms(150));
+    assert_eq!(
+        [game.tell(npc, Hit), game.tell(npc, Pop), game.pass(ms(49)), game.pass(ms(1))],
+        ["", "", "", "+Idle"]
+    );
+}

@@ -128,12 +128,16 @@ impl Generator<'_> {
         let may_loop = trigger == Trigger::Immediate
             || matches!(trigger, Trigger::Done | Trigger::AnyMessage)
                 && self.uses(Feature::Finals, 100);
+        // The builder refuses a timeout to its own state that would not repeat.
+        let must_reenter = matches!(trigger, Trigger::After(_) | Trigger::AfterComputed)
+            && matches!(&motion, Motion::Go(to) if to[..] == [Target::State(source)]);
         let edge = Edge {
             source,
             trigger,
             guarded: may_loop || trigger == Trigger::Poll || self.uses(Feature::Guards, 40),
             acts: may_loop || self.uses(Feature::Hooks, 70),
-            reenter: matches!(&motion, Motion::Go(to) if !to.is_empty()) && self.chance(30),
+            reenter: must_reenter
+                || matches!(&motion, Motion::Go(to) if !to.is_empty()) && self.chance(30),
             forced: self.uses(Feature::Holds, 20),
             motion,
         };

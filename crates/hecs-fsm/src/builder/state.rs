@@ -172,16 +172,18 @@ impl<M: Machine, S> StateBuilder<'_, M, S> {
 
     /// Builds the state's [`Marker::Data`] on each entry, just before the move that inserts it.
     ///
-    /// If that fails, the state is entered without it and the fault is reported.
-    pub fn data(
+    /// If that fails, the state is entered without it and the fault is reported. So if it reads
+    /// [`Cx::message`], give it a default for the other ways in, such as `Start::at` and `force`.
+    pub fn data<R: IntoHookResult<S::Data>>(
         &mut self,
-        build: impl Fn(&mut Cx<'_, '_, M>) -> HookResult<S::Data> + Send + Sync + 'static,
+        build: impl Fn(&mut Cx<'_, '_, M>) -> R + Send + Sync + 'static,
     ) -> &mut Self
     where
         S: Marker,
     {
-        self.draft.behavior.states[self.id.index()].data =
-            Some(Box::new(move |cx, cargo| Ok(cargo.push(build(cx)?))));
+        self.draft.behavior.states[self.id.index()].data = Some(Box::new(move |cx, cargo| {
+            Ok(cargo.push::<S::Data>(build(cx).into_hook_result()?))
+        }));
         self
     }
 }
@@ -255,6 +257,8 @@ impl<M: Machine, S> StateBuilder<'_, M, S> {
     }
 
     /// An edge that is tried once, `delay` after entry. Leaving cancels it; waiting costs nothing.
+    ///
+    /// To repeat, [`reenter`](EdgeBuilder::reenter).
     pub fn after(&mut self, delay: impl Into<Delay>) -> EdgeBuilder<'_, M, S> {
         self.edge(Trigger::Timeout(Some(delay.into())))
     }

@@ -30,6 +30,10 @@ impl<M: Machine, S> StateBuilder<'_, M, S> {
     ///
     /// `Q` is inferred from a named function. For a closure, write `system::<Q>(|cx, item| ..)`.
     /// An entity in the state that does not match `Q` is a fault; use `Option` for what may be absent.
+    ///
+    /// # Panics
+    ///
+    /// As in hecs, if `Q` borrows a component mutably and again.
     pub fn system<Q: Query + 'static>(
         &mut self,
         system: impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) + TakesQuery<M, Q, ()>,

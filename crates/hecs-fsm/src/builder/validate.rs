@@ -104,6 +104,12 @@ fn edge_contradiction(shape: &Shape, id: EdgeId) -> Option<&'static str> {
         "has an edge that names a target and also pops or computes one"
     } else if edge.period.is_some() && edge.trigger != Trigger::Polled {
         "calls `every` on an edge that is not polled"
+    } else if matches!(edge.trigger, Trigger::Timeout(_))
+        && !edge.reenter
+        && edge.motion == Motion::Go
+        && edge.targets == [Target::State(edge.source)]
+    {
+        "has a timeout that leads to itself and so would fire only once: add `reenter` to repeat it"
     } else if is_default && (edge.guarded || edge.motion != Motion::Go) {
         "has an initial or history edge with a guard, a push, a pop or a computed target"
     } else if is_default && !edge.targets.iter().all(is_inside) {

@@ -241,9 +241,9 @@ impl Shape {
         match state.0 {
             Key::Id(id) if id.declared().is_some() && id.index() < self.states.len() => Ok(id),
             Key::Id(_) => Err(FaultKind::UnknownState("StateId")),
-            Key::Marker(key) => match self.by_marker.get(&key.id) {
+            Key::Marker(key) => match self.by_marker.get(&key().id) {
                 Some(&id) => Ok(id),
-                None => Err(FaultKind::UnknownState(key.name)),
+                None => Err(FaultKind::UnknownState(key().name)),
             },
         }
     }

@@ -87,8 +87,8 @@ impl<M: Machine> Fsm<M> {
             note(mail.delayed_payloads.key(slot).name, Pending::Delayed(entry.due.remaining(*now)));
         }
         for &state in active {
-            let entered = roster.entered(&shape[state], entity).unwrap_or(agent.entered);
-            found.states.extend(state.declared().map(|state| (state, now.minus(entered))));
+            let age = roster.age(&shape[state], entity, &agent, *now);
+            found.states.extend(state.declared().map(|state| (state, age)));
             for &(edge, word) in &shape[state].timeouts {
                 found
                     .timeouts

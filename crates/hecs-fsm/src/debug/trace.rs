@@ -1,7 +1,7 @@
 //! A bounded record of transitions and of what became of each message.
 
 use super::Flap;
-use crate::{Change, Clock, Dropped, Fsm, Machine, StateId, chart::Shape, marker::Short};
+use crate::{Cause, Change, Clock, Dropped, Fsm, Machine, StateId, chart::Shape, marker::Short};
 use alloc::{
     collections::{BTreeSet, VecDeque},
     vec::Vec,
@@ -65,6 +65,13 @@ pub enum Event {
         /// What became of it.
         fate: Fate,
     },
+    /// A timeout, request or forcing did not move the entity.
+    Attempt {
+        /// Which of them it was.
+        cause: Cause,
+        /// What became of it. A request is unwanted if its state was left, or another won.
+        fate: Fate,
+    },
     /// The entity has begun to flap.
     Flap(Flap),
 }
@@ -81,6 +88,28 @@ pub struct Record<'a> {
     shape: &'a Shape,
 }
 
+impl Record<'_> {
+    fn write_fate(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        what: impl fmt::Display,
+        fate: Fate,
+    ) -> fmt::Result {
+        let (verb, by) = match fate {
+            Fate::Handled { by } => ("handled by", by),
+            Fate::Refused { by } => ("refused by a guard of", by),
+            Fate::Deferred { by } => ("deferred by", by),
+            Fate::Held { by } => ("held by", by),
+            Fate::Unwanted => return write!(f, "{what} unwanted"),
+            Fate::TargetGone => {
+                return write!(f, "{what} dropped: its target is gone or has not started");
+            }
+            Fate::OverLimit => return write!(f, "{what} dropped at a limit"),
+        };
+        write!(f, "{what} {verb} {}", by.map_or("the root", |by| &self.shape[by].name))
+    }
+}
+
 impl fmt::Display for Record<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name =
@@ -92,19 +121,11 @@ impl fmt::Display for Record<'_> {
                 message.iter().try_for_each(|message| write!(f, " {}", Short(message)))?;
                 f.write_str(")")
             }
-            Event::Message { name: message, fate } => {
-                let (verb, by) = match fate {
-                    Fate::Handled { by } => ("handled by", Some(by)),
-                    Fate::Refused { by } => ("refused by a guard of", Some(by)),
-                    Fate::Deferred { by } => ("deferred by", Some(by)),
-                    Fate::Held { by } => ("held by", Some(by)),
-                    Fate::Unwanted => ("unwanted", None),
-                    Fate::TargetGone => ("dropped: its target is gone", None),
-                    Fate::OverLimit => ("dropped at a limit", None),
-                };
-                write!(f, "{} {verb}", Short(message))?;
-                by.into_iter().try_for_each(|by| write!(f, " {}", name(by, "the root")))
+            Event::Message { name: message, fate } => self.write_fate(f, Short(message), fate),
+            Event::Attempt { cause, fate: Fate::Unwanted } => {
+                write!(f, "{cause} dropped: not in its source state, or an earlier one won")
             }
+            Event::Attempt { cause, fate } => self.write_fate(f, cause, fate),
             Event::Flap(Flap { from, to, cause, .. }) => {
                 write!(
                     f,

@@ -50,15 +50,17 @@ impl Delayed {
     }
 
     pub fn push(&mut self, handle: MailHandle, target: Entity, due: Deadline, slot: Slot) {
-        if self.entries.len() > 2 * self.waiting + 64 {
-            self.compact();
-        }
+        self.compact();
         self.schedule.push(due, self.entries.len() as u32);
         self.entries.push(Entry { handle, target, due, slot: Some(slot) });
         self.waiting += 1;
     }
 
+    /// Keeps the entries within a constant factor of the messages that wait.
     fn compact(&mut self) {
+        if self.entries.len() <= 2 * self.waiting + 64 {
+            return;
+        }
         self.entries.retain(|entry| entry.slot.is_some());
         self.schedule.retain(|_, _| false);
         for (index, entry) in self.entries.iter().enumerate() {
@@ -109,6 +111,7 @@ impl Delayed {
         payloads: &mut Payloads,
         mut unwanted: impl FnMut(&Entry) -> bool,
     ) -> u64 {
+        self.compact();
         let before = self.waiting;
         for index in
             self.entries.partition_point(|entry| entry.handle.0 < first)..self.entries.len()

@@ -27,6 +27,8 @@ pub struct Mailbox {
     pub(crate) queue: Outbox,
     pub(crate) delayed: Delayed,
     pub(crate) delayed_payloads: Payloads,
+    /// Whether a tick has begun and not ended.
+    pub(crate) mid_tick: bool,
     /// The length of the queue when the tick began.
     pub(crate) sealed: usize,
     /// The next delayed handle when the tick began.
@@ -47,6 +49,7 @@ impl Mailbox {
             queue: Outbox::default(),
             delayed: Delayed::default(),
             delayed_payloads: Payloads::default(),
+            mid_tick: false,
             sealed: 0,
             sealed_handle: 0,
             stopped: BTreeMap::new(),
@@ -181,7 +184,7 @@ impl Mailbox {
 
     /// Marks where a tick begins: what is sent from here on waits for the next.
     pub(crate) fn seal(&mut self, now: Clock) {
-        self.now = now;
+        (self.now, self.mid_tick) = (now, true);
         self.sealed = self.queue.len();
         self.sealed_handle = self.delayed.next_handle;
     }

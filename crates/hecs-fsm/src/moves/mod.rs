@@ -4,8 +4,10 @@ mod columns;
 mod list;
 mod marker;
 mod single;
+mod unlisted;
 
-pub use list::{Movable, MoveList, Take, Unlisted};
+pub use list::{Movable, MoveList, Take};
+pub use unlisted::Unlisted;
 
 pub(crate) use list::{Listed, Listing, write};
 pub(crate) use marker::{MarkerOps, Swap, swap};
@@ -128,9 +130,7 @@ impl Moves {
 
 /// Trades the entity's `Start` for an agent that is in no state yet.
 pub(crate) fn admit<M: Machine>(world: &mut World, entity: Entity, now: Clock) {
-    if world.exchange_one::<Start<M>, _>(entity, Agent::<M>::new(now)).is_err() {
-        set_agent(world, entity, Some(Agent::<M>::new(now)));
-    }
+    _ = world.exchange_one::<Start<M>, _>(entity, Agent::<M>::new(now));
 }
 
 pub(crate) fn set_agent<M: Machine>(world: &mut World, entity: Entity, agent: Option<Agent<M>>) {

@@ -1,7 +1,7 @@
 //! Copying a world with its handles intact.
 
 use super::{CloneList, Cloning, PersistError};
-use crate::{Agent, Chart, Machine, Start, Unlisted, moves::Listed};
+use crate::{Agent, Chart, Machine, Start, Unlisted, marker::TypeKey, moves::Listed};
 use alloc::{vec, vec::Vec};
 use core::iter;
 use hecs::{ColumnBatchType, Entity, TypeIdMap, World};
@@ -13,6 +13,8 @@ use hecs::{ColumnBatchType, Entity, TypeIdMap, World};
 #[derive(Clone, Default)]
 pub struct WorldCopier {
     columns: TypeIdMap<Listed>,
+    /// State data, so that an error can name what is not cloneable.
+    data: Vec<TypeKey>,
 }
 
 impl WorldCopier {
@@ -34,6 +36,7 @@ impl WorldCopier {
         self.add([Listed::copied::<Agent<M>>(), Listed::copied::<Start<M>>()]);
         for marker in chart.shape.states.iter().filter_map(|state| state.marker.as_ref()) {
             let data = marker.data.and_then(|data| chart.registry.cloners.get(&data.key.id));
+            self.data.extend(marker.data.map(|data| data.key));
             self.add(iter::once(marker.listed).chain(data.map(|cloner| cloner.listed)));
         }
         self
@@ -52,7 +55,12 @@ impl WorldCopier {
             .archetypes()
             .any(|archetype| !archetype.is_empty() && archetype.component_types().any(is_unlisted))
         {
-            return Err(PersistError::Unlisted(Unlisted::find(world.iter(), is_unlisted)));
+            let unlisted = Unlisted::find(world.iter(), &self.columns, &[]);
+            let data =
+                self.data.iter().find(|key| unlisted.iter().any(|found| found.type_id == key.id));
+            return Err(data.map_or(PersistError::Unlisted(unlisted), |key| {
+                PersistError::NotCloneable(key.name)
+            }));
         }
         let free: Vec<_> = world.freelist().collect();
         let ids = world.archetypes().flat_map(|archetype| archetype.ids()).copied();

@@ -60,8 +60,14 @@ impl fmt::Display for PersistError {
                 )
             }
             Self::Unlisted(types) => {
-                write!(f, "the copier lacks {} of the world's component types", types.len())?;
-                types.iter().try_for_each(|found| write!(f, "; entity {:?} has one", found.entity))
+                write!(
+                    f,
+                    "the copier lacks {} component type(s): add them with `components`, and each chart with `machine`",
+                    types.len()
+                )?;
+                types
+                    .chunk_by(|a, b| a.entity == b.entity)
+                    .try_for_each(|same| write!(f, "\n{}", same[0]))
             }
             Self::Poisoned => {
                 f.write_str("game code panicked in a tick: reset or restore the machine")

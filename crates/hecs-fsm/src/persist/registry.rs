@@ -8,7 +8,7 @@ use crate::{
     moves::{Listed, write},
 };
 use alloc::vec::Vec;
-use core::any::TypeId;
+use core::any::{TypeId, type_name};
 use hecs::{Archetype, Component, TypeIdMap, TypeInfo};
 
 #[derive(Clone, Copy)]
@@ -27,6 +27,7 @@ impl Cloning<'_> {
     fn add<T: Component + Clone>(&mut self) {
         let listed = Listed {
             info: TypeInfo::of::<T>(),
+            name: type_name::<T>(),
             gather: |source, rows, batch| {
                 if let Some(column) = source.get::<&T>() {
                     write(batch, rows.iter().map(|&row| column[row as usize].clone()));
@@ -43,6 +44,7 @@ impl Cloning<'_> {
 }
 
 /// A tuple of up to 24 `Clone` types.
+#[diagnostic::on_unimplemented(note = "list the types as a tuple, and a single one as `({Self},)`")]
 pub trait CloneList {
     #[doc(hidden)]
     fn list(cloning: &mut Cloning<'_>);

@@ -76,20 +76,17 @@ impl Engine {
     fn adopt(&mut self, shape: &Arc<Shape>, kept: Owned) {
         if self.poisoned {
             // A panic may have left the buffers of a round half used.
-            let broken = mem::replace(self, Self::new(shape));
-            (self.trace, self.traffic, self.mail.limits) =
-                (broken.trace, broken.traffic, broken.mail.limits);
+            let broken = self.renew(shape);
+            (self.traffic, self.mail.dropped) = (broken.traffic, broken.mail.dropped);
         }
         let books = &mut self.books;
         if !books.plans.sets.extends(&kept.sets) {
             books.plans = Plans::new(shape, kept.sets);
         }
-        (books.now, books.before, books.roster, books.letters) =
-            (kept.now, kept.before, kept.roster, kept.letters);
-        books.dt = kept.now.minus(kept.before).time().as_secs_f32();
-        let limits = self.mail.limits;
-        self.mail = kept.mail;
-        self.mail.limits = limits;
+        (books.roster, books.letters) = (kept.roster, kept.letters);
+        books.set_clock(kept.before, kept.now);
+        let old = mem::replace(&mut self.mail, kept.mail);
+        (self.mail.limits, self.mail.dropped) = (old.limits, old.dropped);
         self.cargo = Cargo { data: kept.cargo, slots: Vec::new() };
         self.requests = kept.requests;
         self.trace.rewind(kept.now.ticks + 1);

@@ -10,7 +10,7 @@ pub(crate) use stack::{Kept, Stack};
 pub(crate) use waiting::{Waiting, WaitingLine};
 
 use crate::{
-    Clock,
+    Agent, Clock,
     chart::{Shape, State},
     plan::{Question, SetId},
     schedule::Schedule,
@@ -49,6 +49,8 @@ pub(crate) struct Roster {
     armed: usize,
     /// Entities that may have a held edge.
     pub holding: Vec<Entity>,
+    /// Despawned entities still seated, summed over the audits since the last sweep.
+    pub sweep_debt: usize,
 }
 
 fn generation(entity: Entity) -> u32 {
@@ -97,7 +99,7 @@ impl Roster {
         let id = entity.id() as usize;
         if id >= self.generations.capacity() {
             // Doubling would waste up to four of the 32 bytes that an entity may cost.
-            self.generations.reserve_exact(id + id / 4 + 16 - self.capacity());
+            self.generations.reserve_exact(id + id / 8 + 16 - self.capacity());
         }
         self.generations.resize(self.capacity().max(id + 1), 0);
         self.generations[id] = generation(entity);
@@ -151,7 +153,12 @@ impl Roster {
         Some(Clock { nanos: self.word(entity, word)?, ticks: self.word(entity, word + 1)? })
     }
 
-    /// Returns false if that is for the agent to hold.
+    /// How long the entity has been in an active state.
+    pub fn age<M>(&self, state: &State, entity: Entity, agent: &Agent<M>, now: Clock) -> Clock {
+        now.minus(self.entered(state, entity).unwrap_or(agent.entered))
+    }
+
+    /// Returns false if the entry time is for the agent to hold.
     pub fn set_entered(&mut self, state: &State, entity: Entity, when: Clock) -> bool {
         let Some(word) = state.entered_word else { return false };
         *self.word_mut(entity, word) = when.nanos;

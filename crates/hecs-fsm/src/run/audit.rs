@@ -24,9 +24,10 @@ impl<M: Machine> Run<'_, '_, M> {
         let engine = &mut *self.engine;
         let despawned =
             engine.books.roster.seated().saturating_sub(engine.census.population(StateId::ROOT));
-        engine.sweep_debt += despawned;
+        engine.books.roster.sweep_debt += despawned;
         if despawned > 0
-            && engine.sweep_debt * 4 >= engine.books.roster.capacity() + engine.mail.delayed.len()
+            && engine.books.roster.sweep_debt * 4
+                >= engine.books.roster.capacity() + engine.mail.delayed.len()
         {
             self.sweep();
         }
@@ -99,6 +100,6 @@ impl<M: Machine> Run<'_, '_, M> {
                 engine.unseat(entity);
             }
         }
-        engine.sweep_debt = 0;
+        engine.books.roster.sweep_debt = 0;
     }
 }

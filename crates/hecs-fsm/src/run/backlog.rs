@@ -1,12 +1,12 @@
 //! Steps that wait for their round.
 
 use super::{Step, step::Origin};
-use crate::limits::recycle;
-use alloc::vec::Vec;
+use crate::{limits::recycle, mail::Letter};
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::mem;
 use hecs::Entity;
 
-/// Round `n` takes each entity's `n`th step, in order of handle, and costs only its own steps.
+/// Round `n` takes each entity's `n`th step, in order of id, and costs only its own steps.
 #[derive(Clone, Default)]
 pub(crate) struct Backlog {
     steps: Vec<Step>,
@@ -19,6 +19,8 @@ pub(crate) struct Backlog {
     next: Vec<u32>,
     /// The steps still waiting that leaving a state could cancel.
     watched: usize,
+    /// For each entity stopped, the number of steps at the time. Its earlier ones are void.
+    stopped: BTreeMap<Entity, usize>,
 }
 
 fn id(key: u64) -> u32 {
@@ -45,7 +47,21 @@ impl Backlog {
     /// The steps not cancelled, in the order pushed.
     #[cfg(feature = "serde")]
     pub fn iter(&self) -> impl Iterator<Item = &Step> {
-        self.steps.iter().filter(|step| !step.is_void())
+        let steps = self.steps.iter().enumerate();
+        steps
+            .filter(|(index, step)| !step.is_void() && !self.is_stopped(*index))
+            .map(|found| found.1)
+    }
+
+    /// Voids all the entity's steps so far, without the sorting that `cancel` needs.
+    pub fn void(&mut self, entity: Entity) {
+        if !self.is_empty() {
+            self.stopped.insert(entity, self.steps.len());
+        }
+    }
+
+    fn is_stopped(&self, index: usize) -> bool {
+        self.stopped.get(&self.steps[index].entity).is_some_and(|&length| index < length)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -76,7 +92,20 @@ impl Backlog {
         }
     }
 
-    pub fn begin(&mut self) {
+    /// Passes the letters of the steps that a stop has voided to `release`.
+    pub fn begin(&mut self, mut release: impl FnMut(Option<Letter>)) {
+        if !self.stopped.is_empty() {
+            // They take no place in a round, just as they take none in a save.
+            let mut order = mem::take(&mut self.order);
+            order.retain(|&key| {
+                let (step, is_stopped) = (&self.steps[index(key)], self.is_stopped(index(key)));
+                self.watched -= usize::from(is_stopped && is_watched(step));
+                release(step.letter.filter(|_| is_stopped));
+                !is_stopped
+            });
+            self.order = order;
+            self.stopped.clear();
+        }
         self.sort();
         let order = &self.order;
         let firsts = (0..order.len())

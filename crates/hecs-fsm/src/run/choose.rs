@@ -2,7 +2,7 @@
 
 use super::{Run, Step, step::Origin};
 use crate::{
-    Agent, EdgeId, Fate, Machine, StateId,
+    Agent, Cause, EdgeId, Event, Fate, Machine, StateId,
     chart::Trigger,
     engine::Books,
     lookup::is_view_worthwhile,
@@ -63,6 +63,12 @@ impl<M: Machine> Run<'_, '_, M> {
     /// Chooses for one step the long way.
     fn decide(&mut self, step: &mut Step) {
         if step.is_void() || self.engine.books.plans.sets.get(step.active).is_none() {
+            match step.is_void() {
+                // Leaving a state is meant to cancel its timeouts, so that is no news.
+                true if step.cause == Cause::Timeout => {}
+                true => self.record_attempt(step, Fate::Unwanted),
+                false => self.record_attempt(step, Fate::TargetGone),
+            }
             step.cancel();
             return self.lose(step.entity, step.letter);
         }
@@ -84,7 +90,15 @@ impl<M: Machine> Run<'_, '_, M> {
         {
             choice.fate = Fate::OverLimit;
         }
-        let Some(letter) = step.letter else { return };
+        let still_held = step.origin != Origin::Way
+            && step.way.is_some()
+            && matches!(choice.fate, Fate::Held { .. });
+        let Some(letter) = step.letter else {
+            if plan == PlanId::NONE && !still_held {
+                self.record_attempt(step, choice.fate);
+            }
+            return;
+        };
         let plans = &mut self.engine.books.plans;
         if choice.universal {
             plans.set_reaction(step.active, letter.kind(), plan);
@@ -92,9 +106,18 @@ impl<M: Machine> Run<'_, '_, M> {
         if let Some(hop) = plans[plan].hops.first() {
             choice.fate = Fate::Handled { by: hop.way.source(self.shape).declared() };
         }
-        let still_held = step.way.is_some() && matches!(choice.fate, Fate::Held { .. });
         if !still_held {
             self.record_fate(step.entity, letter, choice.fate);
+        }
+    }
+
+    /// Conditions and immediate edges are left out, since failing is what they mostly do.
+    fn record_attempt(&mut self, step: &Step, fate: Fate) {
+        if step.way.is_some()
+            && matches!(step.cause, Cause::Timeout | Cause::Request | Cause::Force)
+        {
+            let attempt = Event::Attempt { cause: step.cause, fate };
+            self.engine.trace.record(self.engine.books.now, step.entity, attempt);
         }
     }
 

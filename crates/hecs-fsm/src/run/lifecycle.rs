@@ -2,9 +2,9 @@
 
 use super::{Run, Step};
 use crate::{
-    Agent, Cause, FaultKind, Machine, Start, StateId, StateRef,
+    Agent, Cause, FaultKind, Machine, Start, StateId,
     limits::recycle,
-    moves::{admit, set_agent, set_start},
+    moves::{Moves, admit, set_agent, set_start},
     plan::Way,
 };
 use alloc::vec::Vec;
@@ -13,44 +13,52 @@ use hecs::{Entity, Or};
 
 impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn start_new(&mut self) {
-        let new = self.world.query_mut::<(Entity, &Start<M>)>().into_iter();
+        let new = self.world.query_mut::<Entity>().with::<&Start<M>>().into_iter();
         if new.len() == 0 {
             return recycle(&mut self.engine.scratch.entities);
         }
-        let mut new: Vec<_> =
-            new.map(|(entity, start)| (entity, start.state, Cause::Start)).collect();
-        new.sort_unstable_by_key(|joining| joining.0.id());
-        for joining in new.iter_mut().filter(|joining| self.is_running(joining.0)) {
-            joining.2 = Cause::Interruption;
-        }
-        let restarting = new.iter().filter(|joining| joining.2 == Cause::Interruption);
-        self.stop(restarting.map(|joining| joining.0), Cause::Interruption);
-        self.start(&new);
+        let new = new.collect();
+        self.start(new);
     }
 
-    fn is_running(&self, entity: Entity) -> bool {
-        self.engine.books.roster.seats(entity) && self.world.satisfies::<&Agent<M>>(entity)
-    }
+    /// Starts entities that have a `Start`, after stopping those that are running.
+    fn start(&mut self, mut joining: Vec<Entity>) {
+        joining.sort_unstable();
+        joining.dedup();
+        let running: Vec<_> =
+            joining.iter().copied().filter(|&entity| self.is_running(entity)).collect();
+        self.leave(&running, Cause::Interruption);
 
-    /// Part by part, so that few entities wait in the archetype that has an agent and no marker.
-    fn start(&mut self, joining: &[(Entity, Option<StateRef>, Cause)]) {
+        // Part by part, so that few wait in the archetype that has an agent and no marker.
         let mut steps = mem::take(&mut self.engine.scratch.steps);
         for part in joining.chunks(super::ROUND) {
-            for &(entity, state, cause) in part {
-                if let Some(state) = self.seat(entity, state) {
+            for &entity in part {
+                if let Some(state) = self.seat(entity) {
+                    let cause = running
+                        .binary_search(&entity)
+                        .map_or(Cause::Start, |_| Cause::Interruption);
                     Step::by_way(entity, Way::Start(state), cause).join(&mut steps);
                 }
             }
             self.run_round(&mut steps);
         }
-        self.engine.scratch.steps = steps;
+        // The buffers that a level's first crowd has filled are larger than play needs.
+        if joining.len() > self.engine.books.roster.seated() / 2 + super::ROUND {
+            self.engine.moves = Moves::default();
+        } else {
+            self.engine.scratch.steps = steps;
+        }
     }
 
-    /// Gives the entity a seat and an agent, and returns the state to start in.
-    fn seat(&mut self, entity: Entity, state: Option<StateRef>) -> Option<StateId> {
+    fn is_running(&self, entity: Entity) -> bool {
+        self.engine.books.roster.seats(entity) && self.has_agent(entity)
+    }
+
+    /// Trades the entity's `Start` for a seat and an agent, and returns the state to start in.
+    fn seat(&mut self, entity: Entity) -> Option<StateId> {
         let shape = self.shape;
-        let taken = shape.marked(self.world.entity(entity).ok()?.component_types()).min();
-        let state = match taken {
+        let state = self.world.query_one_mut::<&Start<M>>(entity).ok()?.state;
+        let state = match shape.marked(self.world.entity(entity).ok()?.component_types()).min() {
             Some(taken) => Err((taken, FaultKind::MarkerTaken)),
             None => state
                 .map_or(Ok(StateId::ROOT), |state| shape.resolve(state))
@@ -73,42 +81,52 @@ impl<M: Machine> Run<'_, '_, M> {
         state
     }
 
-    pub fn stop(&mut self, entities: impl IntoIterator<Item = Entity>, cause: Cause) {
+    /// Exits the states of different entities and takes their agents and seats.
+    fn leave(&mut self, entities: &[Entity], cause: Cause) {
+        self.run_each(entities.iter().map(|&entity| Step::by_way(entity, Way::Stop, cause)));
+        for &entity in entities {
+            if self.is_running(entity) {
+                self.engine.unseat(entity);
+                set_agent::<M>(self.world, entity, None);
+                self.void_mail(entity);
+            }
+        }
+    }
+
+    fn void_mail(&mut self, entity: Entity) {
+        self.engine.mail.void_queued(entity);
+        self.engine.mail.delayed.cut_off(entity);
+        self.engine.requests.void(entity);
+    }
+
+    pub fn stop(&mut self, entities: impl IntoIterator<Item = Entity>) {
         let mut stopping = mem::take(&mut self.engine.scratch.entities);
         stopping.clear();
         stopping.extend(entities);
         stopping.sort_unstable();
         stopping.dedup();
-        self.run_each(stopping.iter().map(|&entity| Step::by_way(entity, Way::Stop, cause)));
         for &entity in &stopping {
-            let engine = &mut *self.engine;
-            if engine.books.roster.seats(entity) {
-                engine.unseat(entity);
-                set_agent::<M>(self.world, entity, None);
-            }
-            if self.world.contains(entity) {
+            if self.world.satisfies::<&Start<M>>(entity) {
                 set_start::<M>(self.world, entity, None);
-                engine.mail.void_queued(entity);
-                engine.mail.delayed.cut_off(entity);
-                engine.requests.cancel(entity, |_| true);
+                self.void_mail(entity);
             }
         }
+        self.leave(&stopping, Cause::Stop);
         self.engine.scratch.entities = stopping;
     }
 
     pub fn restart(&mut self, entities: impl IntoIterator<Item = Entity>) {
-        let running = entities.into_iter().filter(|&entity| self.is_running(entity));
-        let mut joining: Vec<_> =
-            running.map(|entity| (entity, None, Cause::Interruption)).collect();
-        joining.sort_unstable_by_key(|joining| joining.0);
-        joining.dedup_by_key(|joining| joining.0);
-        self.stop(joining.iter().map(|joining| joining.0), Cause::Interruption);
-        self.start(&joining);
+        let running: Vec<_> =
+            entities.into_iter().filter(|&entity| self.is_running(entity)).collect();
+        for &entity in &running {
+            set_start(self.world, entity, Some(Start::<M>::default()));
+        }
+        self.start(running);
     }
 
     pub fn shutdown(&mut self) {
         let everyone = self.world.query_mut::<Entity>().with::<Or<&Agent<M>, &Start<M>>>();
         let everyone: Vec<_> = everyone.into_iter().collect();
-        self.stop(everyone, Cause::Stop);
+        self.stop(everyone);
     }
 }

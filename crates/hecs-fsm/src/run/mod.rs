@@ -21,7 +21,7 @@ pub(crate) use backlog::Backlog;
 pub(crate) use step::Step;
 
 use crate::{
-    Chart, Cx, FaultKind, HookResult, Machine, Phase, StateId,
+    Agent, Chart, Cx, FaultKind, HookResult, Machine, Phase, StateId,
     chart::{Hook, Shape},
     engine::Engine,
 };
@@ -87,6 +87,7 @@ impl<'c, M: Machine> Run<'_, 'c, M> {
         let engine = &mut *self.engine;
         engine.flapping.end_tick(engine.books.now, &mut engine.trace);
         engine.changes.end_tick();
+        engine.mail.mid_tick = false;
     }
 
     /// Runs steps of different entities, and all that they set off. Leaves `steps` empty.
@@ -106,7 +107,8 @@ impl<'c, M: Machine> Run<'_, 'c, M> {
 
     fn run_backlog(&mut self) {
         if !self.engine.scratch.backlog.is_empty() {
-            self.engine.scratch.backlog.begin();
+            let engine = &mut *self.engine;
+            engine.scratch.backlog.begin(|letter| engine.books.letters.release(letter));
             self.run_rounds(|engine, steps| engine.scratch.backlog.next_round(steps, ROUND));
         }
         self.engine.scratch.backlog.clear();
@@ -146,11 +148,17 @@ impl<'c, M: Machine> Run<'_, 'c, M> {
         state: StateId,
         hook: impl FnOnce(&mut Cx<'_, 'c, M>) -> HookResult<T>,
     ) -> Option<T> {
-        if !self.world.contains(step.entity) {
+        if !self.has_agent(step.entity) {
             return None;
         }
         let result = hook(&mut self.cx(step, state));
         result.map_err(|kind| self.fault(step.entity, state, kind)).ok()
+    }
+
+    /// A live handle is not enough: after `World::clear` in a hook, it may be a newcomer's.
+    #[inline]
+    fn has_agent(&self, entity: Entity) -> bool {
+        self.world.satisfies::<&Agent<M>>(entity)
     }
 
     fn call<T>(&mut self, step: &Step, state: StateId, hook: &Hook<M, T>) -> Option<T> {

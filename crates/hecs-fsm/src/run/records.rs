@@ -2,11 +2,11 @@
 
 use super::{Run, Step};
 use crate::{
-    Agent, Machine, StateId,
+    Agent, Delay, Machine, StateId,
     chart::Moment,
     engine::Books,
     moves::stow,
-    plan::{Needs, PlanId, SetId, Way},
+    plan::{Needs, SetId, Way},
     roster::Kept,
     time::Deadline,
 };
@@ -55,15 +55,15 @@ impl<M: Machine> Run<'_, '_, M> {
         let kept = &mut engine.scratch.kept;
         kept.push(Kept::Frame { scope: shape[plans.sets[states][0]].parent, states });
         for &state in &plans.sets[states] {
-            kept.push(Kept::Age(
-                state,
-                now.minus(roster.entered(&shape[state], entity).unwrap_or(agent.entered)),
-            ));
+            kept.push(Kept::Age(state, roster.age(&shape[state], entity, &agent, *now)));
             for &(edge, word) in &shape[state].timeouts {
+                // A timeout that has run out and is held back is due again on resuming.
+                let mut line = roster.extra(entity).into_iter().flat_map(|extra| extra.line.iter());
+                let is_held = line.any(|waiting| waiting.way.and_then(Way::edge) == Some(edge));
+                let left = roster.deadline(entity, word).map(|due| due.remaining(*now));
                 kept.extend(
-                    roster
-                        .deadline(entity, word)
-                        .map(|due| Kept::Timeout(edge, due.remaining(*now))),
+                    left.or(is_held.then_some(Delay::Ticks(0)))
+                        .map(|left| Kept::Timeout(edge, left)),
                 );
             }
             let data = stow(shape, self.world, entity, &mut engine.cargo.data, state);
@@ -114,10 +114,13 @@ impl<M: Machine> Run<'_, '_, M> {
             let mut unwinding_needs = Needs::default();
             for (place, step) in steps.iter().enumerate() {
                 if let Some(scope) = self.stranded_scope(step) {
-                    let route = self.replan(
-                        step,
-                        self.engine.books.plans[step.route].from,
+                    let Books { plans, roster, .. } = &mut self.engine.books;
+                    let answer = |question| roster.answer(self.shape, step.entity, question);
+                    let route = plans.find(
+                        self.shape,
+                        plans[step.route].from,
                         &[Way::Unwind(scope)],
+                        answer,
                     );
                     unwinding_needs.add(self.engine.books.plans[route].needs);
                     unwinding.steps.push(Step { route, ..*step });
@@ -156,13 +159,6 @@ impl<M: Machine> Run<'_, '_, M> {
             .iter()
             .any(|&(state, moment)| moment == Moment::Exit && !self.shape.is_leaf(state));
         roster.extra(step.entity).filter(|_| exits_a_parent)?.stack.stranded_by(self.shape, plan)
-    }
-
-    fn replan(&mut self, step: &Step, active: SetId, ways: &[Way]) -> PlanId {
-        let Books { plans, roster, .. } = &mut self.engine.books;
-        plans.find(self.shape, active, ways, |question| {
-            roster.answer(self.shape, step.entity, question)
-        })
     }
 }
 

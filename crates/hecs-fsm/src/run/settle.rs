@@ -86,7 +86,8 @@ impl<M: Machine> Run<'_, '_, M> {
                     break;
                 }
                 let plan = &engine.books.plans[step.plan];
-                if !plan.exits.is_empty() {
+                // A stop voids them in its own way.
+                if !plan.exits.is_empty() && plan.to != SetId::EMPTY {
                     backlog.cancel(step.entity, |later| {
                         later.way.is_some_and(|way| plan.leaves(way.source(shape)))
                     });
@@ -122,10 +123,6 @@ impl<M: Machine> Run<'_, '_, M> {
             return Some(Step::by_message(entity, letter, Origin::Raised));
         }
         let waiting = self.engine.books.roster.extra_mut(entity)?.line.take_flagged()?;
-        // Sent mail is finite, so each such message may begin a chain of its own.
-        if waiting.letter.is_some() && !waiting.raised {
-            lanes.lanes[step.lane as usize].length = 0;
-        }
         let cause = waiting.way.map_or(Cause::Message, |way| way.cause(self.shape));
         let retry = Step::new(entity, Origin::Retry { raised: waiting.raised }, cause);
         Some(Step { way: waiting.way, letter: waiting.letter, ..retry })
@@ -152,13 +149,17 @@ impl<M: Machine> Run<'_, '_, M> {
         });
     }
 
-    /// Ends the entity's chain with a fault if this step would pass the limit.
+    /// For a step that takes an edge or a raised message: ends the entity's chain with a fault if
+    /// the step would pass the limit.
     pub(super) fn is_chain_too_long(&mut self, step: &mut Step) -> bool {
-        let lanes = &self.engine.scratch.lanes.lanes;
-        if lanes
-            .get(step.lane as usize)
-            .is_none_or(|lane| lane.length < self.engine.mail.limits.chain.max(1))
-        {
+        let Some(lane) = self.engine.scratch.lanes.lanes.get_mut(step.lane as usize) else {
+            return false;
+        };
+        // Sent mail is finite, so a message of it that is used up may begin a chain of its own.
+        if step.origin == (Origin::Retry { raised: false }) && step.letter.is_some() {
+            lane.length = 0;
+        }
+        if lane.length < self.engine.mail.limits.chain.max(1) {
             return false;
         }
         let hop = self.engine.books.plans[step.plan].hops.first();
@@ -174,6 +175,7 @@ impl<M: Machine> Run<'_, '_, M> {
         }
         if let Some(extra) = self.engine.books.roster.extra_mut(step.entity) {
             extra.line.flag(|_| Some(false));
+            self.engine.books.roster.holding.push(step.entity);
         }
         step.cancel();
         true
@@ -188,8 +190,7 @@ impl<M: Machine> Run<'_, '_, M> {
     /// Notes that a step or message has found no running entity.
     #[cold]
     pub(super) fn lose(&mut self, entity: Entity, letter: Option<Letter>) {
-        let is_stranger = !self.engine.books.roster.seats(entity)
-            && self.world.satisfies::<&crate::Agent<M>>(entity);
+        let is_stranger = !self.engine.books.roster.seats(entity) && self.has_agent(entity);
         self.engine.suspect |= is_stranger;
         if let Some(letter) = letter {
             self.record_fate(entity, letter, Fate::TargetGone);

@@ -104,7 +104,7 @@ impl<M: Machine> Run<'_, '_, M> {
                     alive.extend(
                         chosen
                             .iter()
-                            .filter(|&&place| self.world.contains(steps[place as usize].entity)),
+                            .filter(|&&place| self.has_agent(steps[place as usize].entity)),
                     );
                     if let Some(&first) = alive.first() {
                         let cx = self.cx(&steps[first as usize], source);

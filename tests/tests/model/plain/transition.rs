@@ -1,7 +1,7 @@
 //! Carrying out a step: exits, actions, the move, entries.
 
 use super::{
-    Actor, Ask, Due, Stay, Suspended, Time, Waiting, Way,
+    Actor, Ask, Due, Occasion, Stay, Suspended, Time, Waiting, Way,
     route::{Entry, Route},
 };
 use crate::{
@@ -143,8 +143,17 @@ impl Actor<'_> {
         stays.into_keys().rev().for_each(|state| self.hook(Hook::Exit, state));
     }
 
-    fn suspend(&mut self, domain: StateIx, stays: BTreeMap<StateIx, Stay>, serial: u64) {
+    fn suspend(&mut self, domain: StateIx, mut stays: BTreeMap<StateIx, Stay>, serial: u64) {
         stays.keys().rev().for_each(|&state| self.hook(Hook::Suspend, state));
+        // A timeout that is held back pauses like any other, with nothing left to run.
+        for waiting in &self.waiting {
+            if let Waiting::Held(Way::Edge(edge), Occasion { cause: hecs_fsm::Cause::Timeout, .. }) =
+                *waiting
+                && let Some(stay) = stays.get_mut(&self.spec.edges[edge].source)
+            {
+                stay.timeouts.push((Due::Tick(self.now.ticks), edge));
+            }
+        }
         let suspended = Suspended { serial, since: self.now, stays };
         self.stay(domain).stack.push(suspended);
     }

@@ -93,20 +93,18 @@ pub(super) enum Span {
     Ticks(u64),
 }
 
-impl From<Delay> for Span {
-    fn from(delay: Delay) -> Self {
+impl Span {
+    pub fn of(delay: Delay) -> Self {
         match delay {
             Delay::Time(_) => Self::Nanos(delay.amount()),
             Delay::Ticks(ticks) => Self::Ticks(ticks),
         }
     }
-}
 
-impl From<Span> for Delay {
-    fn from(span: Span) -> Self {
-        match span {
-            Span::Nanos(nanos) => Self::Time(Duration::from_nanos(nanos)),
-            Span::Ticks(ticks) => Self::Ticks(ticks),
+    pub fn delay(self) -> Delay {
+        match self {
+            Self::Nanos(nanos) => Delay::Time(Duration::from_nanos(nanos)),
+            Self::Ticks(ticks) => Delay::Ticks(ticks),
         }
     }
 }
@@ -148,19 +146,14 @@ pub(super) enum Way {
         state: StateIndex,
         trigger: Trigger,
         nth: u32,
+        /// The target that it has computed, if it computes one.
+        to: Option<StateIndex>,
     },
     Request {
         from: StateIndex,
         to: StateIndex,
     },
     Force(StateIndex),
-    /// An `Edge` with the target that it computed, which tells what can hold it.
-    Computed {
-        state: StateIndex,
-        trigger: Trigger,
-        nth: u32,
-        to: StateIndex,
-    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

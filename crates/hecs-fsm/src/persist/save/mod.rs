@@ -31,7 +31,7 @@ impl<M: Machine> Fsm<M> {
             PersistError::NotCloneable(name) => PersistError::NotSaved(name),
             other => other,
         })?;
-        if self.engine.changes.is_mid_tick() {
+        if self.engine.mail.mid_tick {
             return Err(PersistError::MidTick);
         }
         write::body(codecs, world, &snapshot.0).map(Save::new)

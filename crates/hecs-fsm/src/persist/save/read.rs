@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Agent, Chart, Clock, Delay, EdgeId, Machine, MailHandle, Mailbox, PersistError, Start, StateId,
-    chart::{Shape, Trigger},
+    chart::{Motion, Shape, Trigger},
     mail::{Kind, Letters, Payloads, Priority, Slot},
     persist::snapshot::{Contents, Owned, Placed},
     plan::{Sets, Way},
@@ -177,7 +177,7 @@ impl<M> Reader<'_, M> {
         saved.waiting.iter().try_for_each(|waiting| self.waiting(entity, waiting))
     }
 
-    /// Completes the states inside `scope`, or with no scope all of them from the root down.
+    /// Completes the states inside `scope`, or with none the root and all inside it.
     /// A timeout that the save does not know of starts at `origin`.
     fn fit(
         &mut self,
@@ -188,9 +188,11 @@ impl<M> Reader<'_, M> {
         let shape = self.shape;
         let named =
             saved.iter().map(|saved| self.state(saved.state)).collect::<Checked<Vec<_>>>()?;
-        let declared: Vec<_> = named.iter().filter_map(|state| state.declared()).collect();
-        let inside = complete(shape, scope.unwrap_or(StateId::ROOT), &declared)?;
-        let states = scope.is_none().then_some(StateId::ROOT).into_iter().chain(inside);
+        let inside: Vec<_> = named.iter().filter_map(|state| state.declared()).collect();
+        let mut states = complete(shape, scope.unwrap_or(StateId::ROOT), &inside)?;
+        if scope.is_none() {
+            states.insert(0, StateId::ROOT);
+        }
         if named.iter().enumerate().any(|(place, state)| named[..place].contains(state)) {
             return impossible("it lists a state twice for one entity");
         }
@@ -201,7 +203,7 @@ impl<M> Reader<'_, M> {
             for (nth, &(edge, word)) in shape[state].timeouts.iter().enumerate() {
                 let span =
                     match (saved.and_then(|saved| saved.timeouts.get(nth)), shape[edge].trigger) {
-                        (Some(span), _) => span.map(Delay::from),
+                        (Some(span), _) => span.map(format::Span::delay),
                         (None, Trigger::Timeout(Some(delay))) => {
                             Some(Deadline::after(origin, delay).remaining(Clock::default()))
                         }
@@ -232,7 +234,7 @@ impl<M> Reader<'_, M> {
                 data,
             })
         };
-        states.map(fit).collect()
+        states.into_iter().map(fit).collect()
     }
 
     fn stack(
@@ -311,18 +313,17 @@ impl<M> Reader<'_, M> {
                 Way::Request { from: self.declared(from)?, to: self.declared(to)? }
             }
             format::Way::Force(to) => Way::Force(self.declared(to)?),
-            format::Way::Edge { state, trigger, nth }
-            | format::Way::Computed { state, trigger, nth, .. } => {
+            format::Way::Edge { state, trigger, nth, to } => {
                 let state = &shape[self.state(state)?];
                 let mut alike = state.edges.iter().filter(|&&edge| {
                     format::Trigger::of(shape[edge].trigger, message) == Some(trigger)
                 });
-                match (alike.nth(nth as usize), saved) {
-                    (Some(&edge), format::Way::Computed { to, .. }) => {
-                        Way::Computed(edge, self.declared(to)?)
-                    }
-                    (Some(&edge), _) => Way::Edge(edge),
-                    (None, _) => {
+                match alike.nth(nth as usize) {
+                    Some(&edge) => match to.filter(|_| shape[edge].motion == Motion::Computed) {
+                        Some(to) => Way::Computed(edge, self.declared(to)?),
+                        None => Way::Edge(edge),
+                    },
+                    None => {
                         return impossible(text!(
                             "it holds an edge that {} no longer has",
                             state.name
@@ -357,7 +358,7 @@ impl<M> Reader<'_, M> {
         for delayed in &body.delayed {
             let slot =
                 self.codecs.decode(self.shape, &delayed.message, &mut mail.delayed_payloads)?;
-            let due = Deadline::after(Clock::default(), delayed.deadline.into());
+            let due = Deadline::after(Clock::default(), delayed.deadline.delay());
             mail.delayed.push(MailHandle(delayed.handle), entity(delayed.target)?, due, slot);
         }
         (mail.delayed.next_handle, mail.delayed.unchecked) =

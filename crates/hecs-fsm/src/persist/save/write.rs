@@ -5,7 +5,7 @@ use super::{
     format::{self, Address, Body, Payload, Span, StateIndex, reading},
 };
 use crate::{
-    Agent, Clock, PersistError, StateId,
+    Agent, Clock, MailHandle, PersistError, StateId,
     chart::Shape,
     mail::{Letter, Payloads, Priority, Slot},
     persist::snapshot::{Contents, Owned},
@@ -32,7 +32,7 @@ fn handle(entity: Entity) -> u64 {
 }
 
 fn absolute(deadline: Deadline) -> Span {
-    deadline.remaining(Clock::default()).into()
+    Span::of(deadline.remaining(Clock::default()))
 }
 
 pub(super) fn body<M: crate::Machine>(
@@ -47,6 +47,10 @@ pub(super) fn body<M: crate::Machine>(
 
     let mut agents = placed.agents(&kept.roster)?;
     agents.sort_unstable_by_key(|found| found.0);
+    let is_running = |entity| world.satisfies::<&Agent<M>>(entity);
+    if !agents.iter().all(|found| is_running(found.0)) {
+        return Err(PersistError::ForeignAgent);
+    }
     let mut saved_starts = Vec::new();
     for &(entity, start) in &placed.starts {
         let state = start.state.map(|state| shape.resolve(state)).transpose();
@@ -57,13 +61,9 @@ pub(super) fn body<M: crate::Machine>(
     }
     saved_starts.sort_unstable();
 
-    let queued = mail
-        .queue
-        .envelopes
-        .iter()
-        .enumerate()
-        .filter(|(place, envelope)| !mail.is_void(*place, envelope.0));
-    let queue = queued.map(|(_, (target, priority, slot))| {
+    // Void mail keeps its place, since places decide where a long round is divided.
+    let queue = mail.queue.envelopes.iter().enumerate().map(|(place, (target, priority, slot))| {
+        let target = if mail.is_void(place, target) { Entity::DANGLING } else { target };
         let address = match priority {
             Priority::Normal => Address::Normal(handle(target)),
             Priority::Urgent => Address::Urgent(handle(target)),
@@ -72,8 +72,16 @@ pub(super) fn body<M: crate::Machine>(
         Ok((address, writer.payload(&mail.queue.payloads, slot)?))
     });
     // When mail for the despawned is swept is no part of the machine's state.
-    let delayed =
-        mail.delayed.iter().filter(|found| world.contains(found.0.target)).map(|(entry, slot)| {
+    let may_yet_start = |handle: MailHandle, target| {
+        handle.0 >= mail.delayed.unchecked
+            && world.contains(target)
+            && !kept.roster.is_reused(target)
+    };
+    let delayed = mail
+        .delayed
+        .iter()
+        .filter(|(entry, _)| is_running(entry.target) || may_yet_start(entry.handle, entry.target))
+        .map(|(entry, slot)| {
             Ok(format::Delayed {
                 handle: entry.handle.0,
                 target: handle(entry.target),
@@ -109,21 +117,15 @@ impl Writer<'_> {
     fn agent<M>(&self, entity: Entity, agent: &Agent<M>) -> Result<format::Agent, PersistError> {
         let (shape, Owned { sets, roster, now, .. }) = (self.shape, self.kept);
         let active = sets.get(agent.active).ok_or(PersistError::ForeignAgent)?;
-        // The root is always active, so it is listed only for the sake of its timeouts.
-        let is_listed =
-            |state: &StateId| *state != StateId::ROOT || !shape[*state].timeouts.is_empty();
-        let active = active.iter().copied().filter(is_listed).map(|state| {
+        let is_worth_saving =
+            |&state: &StateId| state != StateId::ROOT || !shape[state].timeouts.is_empty();
+        let active = active.iter().copied().filter(is_worth_saving).map(|state| {
             let timeouts = shape[state]
                 .timeouts
                 .iter()
                 .map(|timeout| roster.deadline(entity, timeout.1).map(absolute));
             let data = self.data.get(&(entity.id(), state)).copied().flatten();
-            self.state(
-                state,
-                now.minus(roster.entered(&shape[state], entity).unwrap_or(agent.entered)),
-                timeouts,
-                data,
-            )
+            self.state(state, roster.age(&shape[state], entity, agent, *now), timeouts, data)
         });
         let histories = shape
             .histories
@@ -182,7 +184,7 @@ impl Writer<'_> {
         }
         let left = |edge| {
             kept.iter().find_map(|kept| match *kept {
-                Kept::Timeout(of, left) if of == edge => Some(left.into()),
+                Kept::Timeout(of, left) if of == edge => Some(Span::of(left)),
                 _ => None,
             })
         };
@@ -212,17 +214,17 @@ impl Writer<'_> {
                     format::Trigger::of(shape[edge].trigger, letter.map(|letter| letter.kind()))
                 };
                 let state = shape[edge].source;
+                let to = if let Way::Computed(_, to) = way { Some(index(to)) } else { None };
                 let nth = shape[state]
                     .edges
                     .iter()
                     .filter(|&&other| other < edge && trigger(other) == trigger(edge))
                     .count();
-                let (state, trigger, nth) = (index(state), trigger(edge)?, nth as u32);
-                Some(match way {
-                    Way::Computed(_, to) => {
-                        format::Way::Computed { state, trigger, nth, to: index(to) }
-                    }
-                    _ => format::Way::Edge { state, trigger, nth },
+                Some(format::Way::Edge {
+                    state: index(state),
+                    trigger: trigger(edge)?,
+                    nth: nth as u32,
+                    to,
                 })
             }
             Way::Request { from, to } => {
