@@ -85,7 +85,8 @@ fn scattered(regions: &[Handles]) -> Result<Rig> {
     });
     let mut rig = Rig::new(chart, ENTITIES)?;
     let mut rng = Rng::with_seed(5);
-    for (_, send) in regions {
+    // The second pass takes each edge from each combination, so none is timed on its first use.
+    for (_, send) in regions.iter().chain(regions) {
         for &entity in &rig.crowd {
             (0..rng.u8(..4)).for_each(|_| send(&mut rig.fsm, entity));
         }
