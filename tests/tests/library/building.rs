@@ -70,7 +70,8 @@ fn an_immediate_edge_that_stays_put_is_a_cycle_unless_it_does_nothing() {
 #[test]
 fn contradictions_are_named() {
     type Declare = fn(&mut StateBuilder<Npc, P>);
-    let cases: [(Declare, &str); 11] = [
+    let cases: [(Declare, &str); 12] = [
+        (|s| _ = s.on_done().to::<A>(), "is ever done"),
         (|s| _ = s.after(ms(1)).to::<P>(), "add `reenter` to repeat it"),
         (|s| _ = s.on::<Go>().to::<A>().to::<B>(), "cannot be active together"),
         (|s| _ = s.on::<Go>().to::<A>().pop(), "also pops"),

@@ -29,7 +29,9 @@ pub(super) fn finish<M: Machine>(shape: &mut Shape, behavior: &mut Behavior<M>) 
         || shape.edges.iter().any(|edge| edge.motion == Motion::Push);
 
     if !shape.listed.is_empty() {
-        shape.listed.insert(TypeId::of::<Agent<M>>(), Listed::copied::<Agent<M>>());
+        // A batch move writes the agents itself, since they change on the way.
+        let agents = Listed { gather: |_, _, _| {}, ..Listed::copied::<Agent<M>>() };
+        shape.listed.insert(TypeId::of::<Agent<M>>(), agents);
         for marker in shape.states.iter().filter_map(|state| state.marker.as_ref()) {
             shape.listed.insert(marker.key.id, marker.listed);
         }

@@ -240,7 +240,7 @@ impl<M: Machine, S> StateBuilder<'_, M, S> {
         self.on::<T>().matching(Value::new(value, text))
     }
 
-    /// An edge for when this state is [`Done`].
+    /// An edge for when this state is [`Done`]. The root never is.
     pub fn on_done(&mut self) -> EdgeBuilder<'_, M, S, On<Done>> {
         let value = Value::new(Done(self.id), "done".into());
         self.on::<Done>().matching(value)

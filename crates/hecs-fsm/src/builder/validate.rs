@@ -2,7 +2,7 @@
 
 use super::{BuildError, ChartFault, draft::Draft};
 use crate::{
-    EdgeId, Machine, StateId, StateKind,
+    Done, EdgeId, Machine, StateId, StateKind,
     chart::{Edge, Motion, Shape, Target, Trigger},
 };
 use alloc::{collections::BTreeMap, vec, vec::Vec};
@@ -102,6 +102,10 @@ fn edge_contradiction(shape: &Shape, id: EdgeId) -> Option<&'static str> {
         "has an edge with targets that cannot be active together"
     } else if matches!(edge.motion, Motion::Pop | Motion::Computed) && !edge.targets.is_empty() {
         "has an edge that names a target and also pops or computes one"
+    } else if edge.value.as_ref().is_some_and(|value| value.matches(&Done(edge.source)))
+        && (edge.source == StateId::ROOT || shape.is_leaf(edge.source))
+    {
+        "has an `on_done` edge, but only a declared state with children is ever done"
     } else if edge.period.is_some() && edge.trigger != Trigger::Polled {
         "calls `every` on an edge that is not polled"
     } else if matches!(edge.trigger, Trigger::Timeout(_))

@@ -1,7 +1,7 @@
 //! Spotting entities that bounce between two states tick after tick.
 
 use super::{Event, Trace};
-use crate::{Cause, Clock, Fsm, Machine, StateId, limits::recycle, run::Step};
+use crate::{Cause, Clock, Fsm, Machine, StateId, limits::recycle};
 use alloc::vec::Vec;
 use core::mem;
 use hecs::Entity;
@@ -41,15 +41,9 @@ pub(crate) struct Flapping {
 impl Flapping {
     /// Notes a transition that may be a bounce. `stay` is how long `from` was active.
     #[inline]
-    pub fn note(&mut self, step: &Step, from: StateId, to: StateId, stay: Clock) {
+    pub fn note(&mut self, entity: Entity, cause: Cause, [from, to]: [StateId; 2], stay: Clock) {
         if stay.ticks <= 1 && from != to {
-            self.this_tick.push(Flap {
-                entity: step.entity,
-                from,
-                to,
-                cause: step.cause,
-                ticks: 1,
-            });
+            self.this_tick.push(Flap { entity, from, to, cause, ticks: 1 });
         }
     }
 

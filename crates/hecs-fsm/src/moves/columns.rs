@@ -3,15 +3,15 @@
 //! The movers' rows are gathered into a batch of the target archetype, which is then spawned over
 //! their own handles. hecs tells no entity's row, so it is worked out from its agent's address.
 
-use super::{Cargo, Mover, Relabel};
+use super::{Cargo, Mover, Relabel, write};
 use crate::{
     Agent, Machine,
     chart::Shape,
-    plan::{PlanId, Plans},
+    plan::{Plan, PlanId, Plans},
 };
 use alloc::vec::Vec;
 use core::{any::TypeId, cmp::Reverse, ops::Range};
-use hecs::{Archetype, ColumnBatch, ColumnBatchType, Entity, World};
+use hecs::{Archetype, ColumnBatch, ColumnBatchBuilder, ColumnBatchType, Entity, World};
 
 /// Below this many movers from one archetype, making a batch costs more than it saves.
 pub(super) const SMALLEST_BATCH: usize = 12;
@@ -121,6 +121,7 @@ impl Batcher {
         world: &mut World,
         by_plan: &mut [Vec<Mover>],
         cargo: &mut Cargo,
+        advance: &mut impl FnMut(&Mover, &Plan, &mut Agent<M>),
     ) {
         let Self { groups, rows, handles, moved, free_list, .. } = self;
         let mut world = FreeListAside { world, free_list };
@@ -134,8 +135,21 @@ impl Batcher {
                     |mover: &Mover| ((mover.address - group.base) / size_of::<Agent<M>>()) as u32;
                 rows.clear();
                 rows.extend(movers.iter().map(row));
-                let batch = fill(shape, &plans[group.plan].relabel, source, rows, movers, cargo);
-                batches.extend(batch.map(|batch| (group, batch)));
+                let plan = &plans[group.plan];
+                let Some(batch) = fill(shape, &plan.relabel, source, rows, movers, cargo) else {
+                    continue;
+                };
+                if let Some(column) = source.get::<&Agent<M>>() {
+                    write(
+                        &batch,
+                        rows.iter().zip(movers).map(|(&row, mover)| {
+                            let mut agent = column[row as usize];
+                            advance(mover, plan, &mut agent);
+                            agent
+                        }),
+                    );
+                }
+                batches.push((group, batch.build().expect("every column was written in full")));
             }
             for (group, batch) in batches.drain(..) {
                 let movers = &by_plan[group.plan.index()][group.movers.clone()];
@@ -153,7 +167,8 @@ impl Batcher {
     }
 }
 
-/// The batch for these rows, or `None` if one of them needs the care of a single move.
+/// The batch for these rows, but for their agents, or `None` if one of them needs the care of a
+/// single move.
 fn fill(
     shape: &Shape,
     relabel: &Relabel,
@@ -161,7 +176,7 @@ fn fill(
     rows: &[u32],
     movers: &[Mover],
     cargo: &mut Cargo,
-) -> Option<ColumnBatch> {
+) -> Option<ColumnBatchBuilder> {
     let removed = relabel.removed.iter().map(|&state| shape.marker(state));
     let inserted = relabel.inserted.iter().map(|&state| shape.marker(state));
     let owns = |marker: &super::MarkerOps, id: TypeId| {
@@ -199,7 +214,7 @@ fn fill(
         let mut slots = movers.iter().filter_map(|mover| cargo.slots[mover.slots(count)][index]);
         (data.fill)(&batch, &mut cargo.data, &mut slots);
     }
-    Some(batch.build().expect("every column was written in full"))
+    Some(batch)
 }
 
 /// A world whose long free list is set aside until this is dropped, even by a panic.

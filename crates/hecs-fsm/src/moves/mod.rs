@@ -14,10 +14,11 @@ pub(crate) use marker::{MarkerOps, Swap, swap};
 pub(crate) use single::{Relabel, set_markers, stow};
 
 use crate::{
-    Agent, Clock, Machine, Start, StateId,
+    Agent, Cause, Clock, Machine, Start, StateId,
     chart::Shape,
+    lookup::Agents,
     mail::{Payloads, Slot},
-    plan::{PlanId, Plans},
+    plan::{Plan, PlanId, Plans},
 };
 use alloc::vec::Vec;
 use columns::{Batcher, SMALLEST_BATCH};
@@ -47,6 +48,7 @@ pub(crate) struct Mover {
     /// Of its agent, which tells its archetype and row.
     pub address: usize,
     pub first_slot: u32,
+    pub cause: Cause,
 }
 
 impl Mover {
@@ -84,13 +86,15 @@ impl Moves {
     }
 
     /// Makes the moves, each in the cheaper way. The world must not have changed since the
-    /// movers' addresses were taken. Passes each marker found to be absent to `missing`.
+    /// movers' addresses were taken. `advance` updates each agent on the way, and
+    /// `missing` is told of each marker found to be absent.
     pub fn apply<M: Machine>(
         &mut self,
         shape: &Shape,
         plans: &Plans,
         world: &mut World,
         cargo: &mut Cargo,
+        mut advance: impl FnMut(&Mover, &Plan, &mut Agent<M>),
         mut missing: impl FnMut(Entity, StateId),
     ) {
         let is_batch = |plan: PlanId, count: usize| {
@@ -112,8 +116,18 @@ impl Moves {
                     self.batcher.group::<M>(world, plan, movers);
                 }
             }
-            self.batcher.apply::<M>(shape, plans, world, &mut self.by_plan, cargo);
+            self.batcher.apply::<M>(shape, plans, world, &mut self.by_plan, cargo, &mut advance);
         }
+        let mut agents = Agents::new(world, self.counts().map(|counted| counted.1).sum());
+        for &plan in &self.plans {
+            for mover in &self.by_plan[plan.index()] {
+                if let Some(agent) = agents.get(mover.entity) {
+                    advance(mover, &plans[plan], agent);
+                }
+            }
+        }
+        drop(agents);
+
         for plan in self.plans.drain(..) {
             let relabel = &plans[plan].relabel;
             for mover in self.by_plan[plan.index()].drain(..).filter(|_| !relabel.is_empty()) {

@@ -2,16 +2,13 @@
 
 use super::{Run, Step, step::Origin};
 use crate::{
-    Agent, Cause, EdgeId, Event, Fate, Machine, StateId,
+    Cause, EdgeId, Event, Fate, Machine, StateId,
     chart::Trigger,
     engine::Books,
-    lookup::is_view_worthwhile,
-    plan::{Needs, PlanId, SetId, Way},
-    roster::Roster,
+    plan::{Needs, PlanId, Way},
 };
 use alloc::vec::Vec;
 use core::mem;
-use hecs::World;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -32,12 +29,12 @@ pub(super) struct Choice {
 
 impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn choose(&mut self, steps: &mut [Step]) -> Needs {
+        self.read_agents(steps);
         let mut undecided = mem::take(&mut self.engine.scratch.choosing.undecided);
         let mut needs = Needs::default();
         let engine = &mut *self.engine;
-        let Books { plans, roster, .. } = &engine.books;
+        let plans = &engine.books.plans;
 
-        read_agents::<M>(self.world, roster, steps);
         for (index, step) in steps.iter_mut().enumerate() {
             let letter = step
                 .letter
@@ -50,6 +47,9 @@ impl<M: Machine> Run<'_, '_, M> {
                 }
                 None => undecided.push(index as u32),
             }
+        }
+        if !undecided.is_empty() {
+            needs.add(Needs::ANOTHER_LOOK);
         }
         for index in undecided.drain(..) {
             let step = &mut steps[index as usize];
@@ -296,27 +296,5 @@ impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn leaf(&self, step: &Step) -> StateId {
         let mut active = self.engine.books.plans.sets[step.active].iter().copied();
         active.find(|&state| self.shape.is_leaf(state)).unwrap_or(StateId::ROOT)
-    }
-}
-
-/// Notes each step's active states.
-///
-/// On a crowd this is where the cache misses are. In loops this short, many are in flight at once.
-fn read_agents<M: Machine>(world: &mut World, roster: &Roster, steps: &mut [Step]) {
-    let active = |agent: Option<&Agent<M>>| agent.map_or(SetId::ABSENT, |agent| agent.active);
-    if is_view_worthwhile(world, steps.len()) {
-        let view = world.view_mut::<&Agent<M>>();
-        let mut agents = [None; 128];
-        for steps in steps.chunks_mut(agents.len()) {
-            agents.iter_mut().zip(&*steps).for_each(|(agent, step)| *agent = view.get(step.entity));
-            steps.iter_mut().zip(&agents).for_each(|(step, &agent)| step.active = active(agent));
-        }
-    } else {
-        for step in &mut *steps {
-            step.active = active(world.query_one_mut::<&Agent<M>>(step.entity).ok());
-        }
-    }
-    for step in steps.iter_mut().filter(|step| !roster.seats(step.entity)) {
-        step.active = SetId::ABSENT;
     }
 }

@@ -4,6 +4,7 @@
 //! chooses edges (`choose`), takes them (`transition`), and goes on with whatever they set off
 //! (`settle`).
 
+mod agents;
 mod audit;
 mod backlog;
 mod choose;

@@ -29,7 +29,7 @@ impl<M: Machine> Run<'_, '_, M> {
             for (from, to) in plan.hops.iter().filter_map(|hop| hop.from.zip(hop.to)) {
                 // The agent covers the first region.
                 if let Some(entered) = roster.entered(&shape[from], entity) {
-                    self.engine.flapping.note(step, from, to, now.minus(entered));
+                    self.engine.flapping.note(entity, step.cause, [from, to], now.minus(entered));
                 }
             }
             for &(word, states) in &plan.remembers {
@@ -111,7 +111,7 @@ impl<M: Machine> Run<'_, '_, M> {
     pub(super) fn unwind(&mut self, steps: &mut [Step], needs: &mut Needs) {
         let mut unwinding = mem::take(&mut self.engine.scratch.unwinding);
         loop {
-            let mut unwinding_needs = Needs::default();
+            let mut unwinding_needs = Needs::ANOTHER_LOOK;
             for (place, step) in steps.iter().enumerate() {
                 if let Some(scope) = self.stranded_scope(step) {
                     let Books { plans, roster, .. } = &mut self.engine.books;
@@ -130,6 +130,7 @@ impl<M: Machine> Run<'_, '_, M> {
             if unwinding.steps.is_empty() {
                 break;
             }
+            needs.add(Needs::ANOTHER_LOOK);
             self.carry_out(&mut unwinding.steps, unwinding_needs);
             for (unwound, place) in unwinding.steps.drain(..).zip(unwinding.places.drain(..)) {
                 let step = &mut steps[place];

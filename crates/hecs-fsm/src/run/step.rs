@@ -33,8 +33,9 @@ pub(crate) struct Step {
     pub way: Option<Way>,
     pub origin: Origin,
     pub cause: Cause,
-    /// The entity's states when the step began.
+    /// The entity's states, and the address of its agent, when that was last read.
     pub active: SetId,
+    pub address: usize,
     /// What was chosen, and what hooks and the game are told.
     pub plan: PlanId,
     /// What is carried out. It differs only after pushes have been unwound.
@@ -57,6 +58,7 @@ impl Step {
             origin,
             cause,
             active: SetId::EMPTY,
+            address: 0,
             plan: PlanId::NONE,
             route: PlanId::NONE,
             lane: 0,

@@ -2,17 +2,15 @@
 
 use super::{Run, Step};
 use crate::{
-    Done, EdgeId, FaultKind, Machine,
+    Done, EdgeId, Machine,
     batch::Share,
     change::Taken,
     chart::{Action, Moment},
-    lookup::Agents,
     mail::Kind,
-    moves::Mover,
     plan::{Call, Needs, Plan},
 };
 use alloc::vec::Vec;
-use core::{mem, ptr};
+use core::mem;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -43,8 +41,7 @@ impl<M: Machine> Run<'_, '_, M> {
         if needs.has(Needs::RECORDS) {
             self.update_records(steps);
         }
-        self.update_agents(steps);
-        self.move_entities();
+        self.move_entities(steps, needs);
         if needs.has(Needs::CALLS_AFTER) {
             self.make_calls(steps, |plan| &plan.after);
         }
@@ -135,62 +132,6 @@ impl<M: Machine> Run<'_, '_, M> {
             }
         }
         self.engine.cargo = cargo;
-    }
-
-    /// Writes the new state into each agent and notes where it lies, for the move.
-    fn update_agents(&mut self, steps: &mut [Step]) {
-        let engine = &mut *self.engine;
-        let (plans, now) = (&engine.books.plans, engine.books.now);
-        engine.moves.prepare(plans);
-        let mut agents = Agents::<M>::new(self.world, steps.len());
-        for step in steps {
-            let plan = &plans[step.route];
-            if !plan.changes_state() {
-                plan.count_traffic(&mut engine.traffic, 1);
-                continue;
-            }
-            // A hook may have despawned the entity.
-            let Some(agent) = agents.get(step.entity).filter(|agent| agent.active == plan.from)
-            else {
-                engine.cargo.discard(step.first_slot, plan.relabel.loaded.len());
-                step.cancel();
-                continue;
-            };
-            agent.active = plan.to;
-            if let Some((leaf, moment)) = plan.leaf {
-                if agent.previous == leaf {
-                    engine.flapping.note(step, agent.state, leaf, now.minus(agent.entered));
-                }
-                agent.previous = mem::replace(&mut agent.state, leaf);
-                if moment == Moment::Enter {
-                    agent.entered = now;
-                }
-            }
-            let address = ptr::from_mut(agent).addr();
-            engine.moves.push(
-                step.route,
-                Mover { entity: step.entity, address, first_slot: step.first_slot },
-            );
-        }
-    }
-
-    fn move_entities(&mut self) {
-        let (shape, engine) = (self.shape, &mut *self.engine);
-        for (plan, count) in engine.moves.counts() {
-            let plan = &engine.books.plans[plan];
-            engine.census.note_moves(plan, count);
-            plan.count_traffic(&mut engine.traffic, count);
-        }
-        engine.moves.apply::<M>(
-            shape,
-            &engine.books.plans,
-            self.world,
-            &mut engine.cargo,
-            |entity, state| {
-                engine.faults.push(Some(entity), shape.name(state), FaultKind::MarkerMissing);
-                engine.suspect = true;
-            },
-        );
     }
 
     fn record_changes(&mut self, steps: &[Step]) {
