@@ -167,7 +167,9 @@ impl Generator<'_> {
             6 if self.uses(Feature::Timeouts, 100) => Trigger::AfterComputed,
             7..9 if source != ROOT && self.uses(Feature::Systems, 100) => Trigger::When,
             9 if self.uses(Feature::Systems, 100) => Trigger::Poll,
-            10..13 if has_children && self.uses(Feature::Finals, 100) => Trigger::Done,
+            10..13 if has_children && source != ROOT && self.uses(Feature::Finals, 100) => {
+                Trigger::Done
+            }
             13 => Trigger::Value(self.rng.u32(..3)),
             14 if self.rng.bool() => Trigger::AnyMessage,
             _ => Trigger::Note(self.rng.u8(..3)),
