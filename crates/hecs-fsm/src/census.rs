@@ -6,7 +6,7 @@ use crate::{
     plan::{Plan, SetId, Sets},
 };
 use alloc::{vec, vec::Vec};
-use core::mem;
+use core::{any::TypeId, mem};
 use hecs::{Archetype, World};
 
 pub(crate) struct Census {
@@ -57,6 +57,28 @@ impl Census {
         }
     }
 
+    fn discover<M: Machine>(&mut self, world: &World) {
+        let new = world.archetypes().enumerate().skip(self.known);
+        self.homes
+            .extend(new.filter(|found| found.1.has::<Agent<M>>()).map(|found| (found.0, None)));
+        self.known = world.archetypes().len();
+    }
+
+    /// The ids of the entities that carry a state's marker now, an archetype at a time.
+    ///
+    /// A typed query for each state would do, but lengthen the build of a large chart.
+    pub fn members<'a, M: Machine>(
+        &'a mut self,
+        shape: &Shape,
+        world: &'a World,
+        state: StateId,
+    ) -> impl Iterator<Item = &'a [u32]> + use<'a, M> {
+        self.discover::<M>(world);
+        let marker = shape[state].marker.map_or(TypeId::of::<Agent<M>>(), |marker| marker.key.id);
+        let homes = self.homes.iter().filter_map(|home| world.archetypes().nth(home.0));
+        homes.filter(move |home| !home.is_empty() && home.has_dynamic(marker)).map(Archetype::ids)
+    }
+
     /// Counts again, and tells whether despawns alone can explain the difference.
     /// Costs a step for each archetype with agents.
     pub fn recount<M: Machine>(
@@ -66,11 +88,7 @@ impl Census {
         world: &mut World,
     ) -> bool {
         let agents = world.query_mut::<&Agent<M>>().into_iter().len();
-        let new = world.archetypes().enumerate().skip(self.known);
-        self.homes
-            .extend(new.filter(|found| found.1.has::<Agent<M>>()).map(|found| (found.0, None)));
-        self.known = world.archetypes().len();
-
+        self.discover::<M>(world);
         self.counted.clear();
         self.counted.resize(sets.len(), 0);
         let mut total = 0;

@@ -1,38 +1,7 @@
-//! Finding a machine's entities in the world.
+//! Finding agents by handle.
 
 use crate::{Agent, Machine};
-use alloc::vec::Vec;
-use hecs::{Component, Entity, View, With, World};
-
-/// The entities of one machine that carry one marker.
-#[derive(Clone, Copy)]
-pub(crate) struct Members(fn(&mut World, Option<&mut Vec<Entity>>) -> usize);
-
-impl Members {
-    pub fn of<S: Component, M: Machine>() -> Self {
-        Self(|world, list| {
-            let members = world.query_mut::<With<Entity, (&S, &Agent<M>)>>().into_iter();
-            let count = members.len();
-            if let Some(list) = list {
-                members.for_each(|entity| list.push(entity));
-            }
-            count
-        })
-    }
-
-    /// Costs one step for each archetype of the state, not for each entity.
-    pub fn count(self, world: &mut World) -> usize {
-        self.0(world, None)
-    }
-
-    /// Fills `list` with those that pass `keep`, in order of handle.
-    pub fn list(self, world: &mut World, keep: impl Fn(Entity) -> bool, list: &mut Vec<Entity>) {
-        list.clear();
-        self.0(world, Some(list));
-        list.retain(|&entity| keep(entity));
-        list.sort_unstable_by_key(|entity| entity.id());
-    }
-}
+use hecs::{Entity, View, World};
 
 /// A view is quicker for each lookup, but costs a step for each archetype to make.
 pub(crate) fn is_view_worthwhile(world: &World, lookups: usize) -> bool {

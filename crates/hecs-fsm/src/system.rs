@@ -189,6 +189,6 @@ fn visit<M: Machine, I, R: Verdict>(
     };
     match turn {
         None => rows.for_each(call),
-        Some(turn) => rows.filter(|row| turn.includes(row.0)).for_each(call),
+        Some(turn) => rows.filter(|row| turn.includes(row.0.id())).for_each(call),
     }
 }

@@ -1,7 +1,6 @@
 //! Game time: the clock, delays, deadlines and the spreading of periodic work.
 
 use core::{fmt, time::Duration};
-use hecs::Entity;
 
 /// A number of ticks, for games that count turns or frames and not seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -151,9 +150,9 @@ impl Turn {
     }
 
     #[inline]
-    pub fn includes(self, entity: Entity) -> bool {
+    pub fn includes(self, id: u32) -> bool {
         // Multiples of the golden ratio lie evenly round a circle for any run of ids.
-        let point = entity.id().wrapping_mul(0x9E37_79B9);
+        let point = id.wrapping_mul(0x9E37_79B9);
         point.wrapping_sub(self.start) < self.length
     }
 }

@@ -11,7 +11,7 @@ struct Slot<const ROW: u8, const COLUMN: u8>;
 #[derive(Clone, Copy)]
 pub struct Pooled {
     /// The type, for the builder.
-    pub marker: fn() -> DynMarker<Scxml>,
+    pub marker: fn() -> DynMarker,
     /// Asks hecs, not the machine, whether an entity has it.
     pub is_on: fn(&World, Entity) -> bool,
 }

@@ -113,7 +113,7 @@ struct Slot<const HIGH: usize, const LOW: usize>;
 
 macro_rules! pool {
     ($($n:literal)*) => {{
-        fn row<const HIGH: usize>() -> [DynMarker<Npc>; 16] {
+        fn row<const HIGH: usize>() -> [DynMarker; 16] {
             [$(DynMarker::of::<Slot<HIGH, $n>>()),*]
         }
         [$(row::<$n>()),*].into_iter().flatten()
@@ -123,7 +123,7 @@ macro_rules! pool {
 /// Declares `depth` states, each inside the last, whose innermost leads to `next`.
 fn tower(
     s: &mut StateBuilder<Npc>,
-    markers: &mut dyn Iterator<Item = DynMarker<Npc>>,
+    markers: &mut dyn Iterator<Item = DynMarker>,
     name: &str,
     depth: usize,
     next: &str,

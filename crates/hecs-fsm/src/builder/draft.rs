@@ -2,15 +2,14 @@
 
 use super::ChartFault;
 use crate::{
-    Agent, EdgeId, History, Machine, StateId, StateKind,
+    EdgeId, History, Machine, StateId, StateKind,
     chart::{
         Behavior, Edge, EdgeBehavior, HistoryNode, Motion, Shape, State, StateBehavior, Target,
         Trigger,
     },
-    lookup::Members,
     mail::Kind,
     marker::{Short, TypeKey},
-    moves::MarkerOps,
+    moves::{MarkerOps, Swap},
     persist::Registry,
 };
 use alloc::{
@@ -43,7 +42,7 @@ impl<M: Machine> Draft<M> {
             targets: Vec::new(),
             faults: Vec::new(),
         };
-        draft.add_state(StateId::ROOT, "(root)", None, Members::of::<Agent<M>, M>());
+        draft.add_state(StateId::ROOT, "(root)", None);
         draft
     }
 
@@ -56,13 +55,12 @@ impl<M: Machine> Draft<M> {
         self.faults.push(ChartFault::Contradiction { state, reason });
     }
 
-    pub fn add_state(
-        &mut self,
-        parent: StateId,
-        name: &str,
-        marker: Option<MarkerOps>,
-        members: Members,
-    ) -> StateId {
+    pub fn add_child(&mut self, parent: StateId, name: Option<&str>, marker: MarkerOps) -> StateId {
+        let name = name.map_or_else(|| Short(marker.key.name).to_string(), String::from);
+        self.add_state(parent, &name, Some(marker))
+    }
+
+    fn add_state(&mut self, parent: StateId, name: &str, marker: Option<MarkerOps>) -> StateId {
         // Ids saturate far past the limit, where `build` looks at nothing but the size.
         let id = StateId(u16::try_from(self.shape.states.len()).unwrap_or(u16::MAX));
         self.shape.states.push(State {
@@ -86,7 +84,6 @@ impl<M: Machine> Draft<M> {
             hooks: Default::default(),
             holds: Vec::new(),
             data: None,
-            members,
         });
         if id != StateId::ROOT {
             let parent = self.state(parent);
@@ -139,6 +136,19 @@ impl<M: Machine> Draft<M> {
         default
     }
 
+    // These are not inlined, because the typed builders call them once for each edge.
+
+    #[inline(never)]
+    pub fn add_swap(&mut self, markers: (TypeId, TypeId), swap: Swap) {
+        self.shape.swaps.insert(markers, swap);
+    }
+
+    #[inline(never)]
+    pub fn add_target(&mut self, edge: EdgeId, target: Named) {
+        self.targets.push((edge, target));
+    }
+
+    #[inline(never)]
     pub fn kind(&mut self, message: TypeKey) -> Kind {
         *self.shape.kinds.entry(message.id).or_insert_with(|| {
             self.shape.messages.push(message);

@@ -33,7 +33,7 @@ pub struct EdgeBuilder<'d, M: Machine, S, P = ()> {
 impl<M: Machine, S: Marker, P> EdgeBuilder<'_, M, S, P> {
     /// Leads to the state or history `T`. Call it again for a target in another region.
     pub fn to<T: Marker>(self) -> Self {
-        self.draft.shape.swaps.insert((TypeId::of::<S>(), TypeId::of::<T>()), swap::<S, T>);
+        self.draft.add_swap((TypeId::of::<S>(), TypeId::of::<T>()), swap::<S, T>);
         self.target(Named::Type(TypeKey::of_marker::<T>()))
     }
 
@@ -132,7 +132,7 @@ impl<'d, M: Machine, S, P> EdgeBuilder<'d, M, S, P> {
     }
 
     fn target(self, target: Named) -> Self {
-        self.draft.targets.push((self.id, target));
+        self.draft.add_target(self.id, target);
         self
     }
 

@@ -4,7 +4,6 @@ use super::{EdgeBuilder, On, draft::Draft};
 use crate::{
     Cx, Delay, Done, History, HookResult, IntoHookResult, Machine, Marker, StateId, StateKind,
     chart::{Hook, Moment, Trigger, Value},
-    lookup::Members,
     marker::{Short, TypeKey},
     moves::MarkerOps,
 };
@@ -18,16 +17,13 @@ use hecs::Component;
 pub enum Untyped {}
 
 /// A marker type as a value, so that a pool of them can serve a chart made at run time.
-pub struct DynMarker<M> {
-    ops: MarkerOps,
-    members: Members,
-    machine: PhantomData<fn() -> M>,
-}
+#[derive(Clone, Copy)]
+pub struct DynMarker(MarkerOps);
 
-impl<M: Machine> DynMarker<M> {
+impl DynMarker {
     /// Stands for `S`.
     pub fn of<S: Marker>() -> Self {
-        Self { ops: MarkerOps::of::<S>(), members: Members::of::<S, M>(), machine: PhantomData }
+        Self(MarkerOps::of::<S>())
     }
 }
 
@@ -58,8 +54,8 @@ impl<'d, M: Machine, S> StateBuilder<'d, M, S> {
         &mut self,
         declare: impl FnOnce(&mut StateBuilder<'_, M, C>),
     ) -> &mut Self {
-        let marker = DynMarker::of::<C>();
-        declare(&mut self.child(&Short(marker.ops.key.name).to_string(), marker));
+        let id = self.draft.add_child(self.id, None, MarkerOps::of::<C>());
+        declare(&mut StateBuilder::new(self.draft, id));
         self
     }
 
@@ -67,16 +63,12 @@ impl<'d, M: Machine, S> StateBuilder<'d, M, S> {
     pub fn state_named(
         &mut self,
         name: &str,
-        marker: DynMarker<M>,
+        marker: DynMarker,
         declare: impl FnOnce(&mut StateBuilder<'_, M>),
     ) -> &mut Self {
-        declare(&mut self.child(name, marker));
+        let id = self.draft.add_child(self.id, Some(name), marker.0);
+        declare(&mut StateBuilder::new(self.draft, id));
         self
-    }
-
-    fn child<C>(&mut self, name: &str, marker: DynMarker<M>) -> StateBuilder<'_, M, C> {
-        let id = self.draft.add_state(self.id, name, Some(marker.ops), marker.members);
-        StateBuilder::new(self.draft, id)
     }
 
     /// Names the state something other than its marker's name. Names are unique in a chart.

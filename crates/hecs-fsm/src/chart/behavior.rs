@@ -3,7 +3,6 @@
 use crate::{
     Cx, Delay, EdgeId, HookResult, Machine, StateId,
     batch::Share,
-    lookup::Members,
     mail::{Payloads, Slot},
     system::SystemLoop,
 };
@@ -19,7 +18,6 @@ pub(crate) struct StateBehavior<M: Machine> {
     pub hooks: [Vec<Hook<M>>; 4],
     pub holds: Vec<Hook<M, bool>>,
     pub data: Option<Box<BuildData<M>>>,
-    pub members: Members,
 }
 
 pub(crate) enum Action<M: Machine> {

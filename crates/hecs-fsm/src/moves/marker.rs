@@ -81,7 +81,8 @@ impl MarkerOps {
                     _ = world.insert_one(entity, S::marker());
                 }
             },
-            remove: |world, entity| world.remove_one::<S>(entity).is_ok(),
+            // Unlike `remove_one`, this shares its code with the swaps, which shortens the build.
+            remove: |world, entity| world.exchange::<(S,), ()>(entity, ()).is_ok(),
             data: if const { owns_data::<S>() } { Some(DataOps::of::<S::Data>()) } else { None },
         }
     }

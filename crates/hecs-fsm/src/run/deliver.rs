@@ -152,18 +152,16 @@ impl<M: Machine> Run<'_, '_, M> {
         recipients: &mut Vec<Entity>,
         audiences: &mut Vec<usize>,
     ) {
-        let engine = &mut *self.engine;
         for priority in priorities {
             let Priority::Broadcast(state) = *priority else { continue };
-            let members = self.chart.behavior.states[state.index()].members;
-            let count = members.count(self.world);
-            if recipients.len() + count > engine.mail.limits.queued {
-                engine.mail.overflow(FaultKind::TooManyQueued, count as u64);
+            let count = self.count_members(state);
+            if recipients.len() + count > self.engine.mail.limits.queued {
+                self.engine.mail.overflow(FaultKind::TooManyQueued, count as u64);
                 audiences.push(0);
             } else {
-                members.list(self.world, |_| true, &mut engine.scratch.entities);
-                recipients.append(&mut engine.scratch.entities);
-                audiences.push(count);
+                self.list_members(state, None);
+                audiences.push(self.engine.scratch.entities.len());
+                recipients.append(&mut self.engine.scratch.entities);
             }
         }
     }

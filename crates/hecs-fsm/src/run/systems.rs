@@ -33,7 +33,7 @@ impl<M: Machine> Run<'_, '_, M> {
                 Work::Loop(each) => self.run_loop(system, each, pass),
                 Work::Update(hook) => self.run_updates(system.state, hook, pass),
                 Work::Poll => {
-                    self.list_members(system.state, pass);
+                    self.list_members(system.state, pass.turn);
                     let engine = &mut *self.engine;
                     request_edge(&mut engine.requests, system, &engine.scratch.entities);
                 }
@@ -55,15 +55,6 @@ impl<M: Machine> Run<'_, '_, M> {
         }
     }
 
-    fn list_members(&mut self, state: StateId, pass: Pass) {
-        let has_turn = |entity| pass.turn.is_none_or(|turn| turn.includes(entity));
-        self.chart.behavior.states[state.index()].members.list(
-            self.world,
-            has_turn,
-            &mut self.engine.scratch.entities,
-        );
-    }
-
     fn run_loop(&mut self, system: &System<M>, each: &SystemLoop<M>, pass: Pass) {
         let effects = &mut self.engine.scratch.systems.effects;
         if effects.is_empty() {
@@ -73,11 +64,11 @@ impl<M: Machine> Run<'_, '_, M> {
         if effects.iter().any(|part| !part.acts.is_empty() || !part.hits.is_empty()) {
             self.apply_effects(system);
         }
-        let members = self.chart.behavior.states[system.state.index()].members;
+
         if matched != self.engine.census.population(system.state)
-            && matched != members.count(self.world)
+            && matched != self.count_members(system.state)
         {
-            self.list_members(system.state, pass);
+            self.list_members(system.state, pass.turn);
             let engine = &mut *self.engine;
             for &entity in engine
                 .scratch
@@ -130,7 +121,7 @@ impl<M: Machine> Run<'_, '_, M> {
     }
 
     fn run_updates(&mut self, state: StateId, hook: &Hook<M>, pass: Pass) {
-        self.list_members(state, pass);
+        self.list_members(state, pass.turn);
         let entities = mem::take(&mut self.engine.scratch.entities);
         let dt = mem::replace(&mut self.engine.books.dt, pass.dt);
         for &entity in &entities {
