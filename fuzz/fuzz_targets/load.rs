@@ -30,7 +30,9 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     let mut game = Game::new(snapshots::rich().state::<P>(|s| {
         s.parallel().on::<Back>().pop();
         s.state::<B>(|s| _ = s.on::<Go>().push::<Dead>());
-        s.state::<C>(|s| _ = s.state::<D>(|s| _ = s.after(ms(20)).push::<Dead>()).state::<Dead>(|_| {}));
+        s.state::<C>(|s| {
+            _ = s.state::<D>(|s| _ = s.after(ms(20)).push::<Dead>()).state::<Dead>(|_| {})
+        });
     }));
     game.crowd(4);
     game.tick();

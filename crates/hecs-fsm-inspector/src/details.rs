@@ -119,12 +119,10 @@ fn trace<M: Machine>(fsm: &Fsm<M>, entity: Entity) -> Vec<Row> {
     });
     let runs = records.chunk_by(|a, b| a.event == b.event).take(LIST);
     let rows = runs.map(|run| {
-        let line = run[0].to_string();
-        let what = line.split_once(": ").map_or(&*line, |(_tick_and_entity, what)| what);
         let times = if run.len() > 1 { format!(" x{}", run.len()) } else { String::new() };
         let tone =
             if matches!(run[0].event, Event::Message { .. }) { Tone::Faint } else { Tone::Plain };
-        row(format!("{what}{times}"), run[0].tick.to_string(), tone)
+        row(format!("{:#}{times}", run[0]), run[0].tick.to_string(), tone)
     });
     let hint =
         records.is_empty().then(|| row("nothing recorded by Fsm::set_trace", "", Tone::Faint));

@@ -47,6 +47,7 @@ fn the_trace_tells_each_transition_and_what_became_of_each_message() {
         "tick 2, 0v1: Back held by B",
     ];
     assert_eq!(lines(&game), expected);
+    assert_eq!(format!("{:#}", game.fsm.trace().last().unwrap()), "Back held by B");
 }
 
 #[test]

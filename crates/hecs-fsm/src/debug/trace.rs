@@ -77,6 +77,7 @@ pub enum Event {
 }
 
 /// One entry of the trace. It displays as a line of text, which is built only then.
+/// The alternate form, `{:#}`, leaves out the tick and the entity.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
     /// The tick in which it happened. The first is 1.
@@ -114,7 +115,9 @@ impl fmt::Display for Record<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name =
             |state: Option<StateId>, none| state.map_or(none, |state| &*self.shape[state].name);
-        write!(f, "tick {}, {:?}: ", self.tick, self.entity)?;
+        if !f.alternate() {
+            write!(f, "tick {}, {:?}: ", self.tick, self.entity)?;
+        }
         match self.event {
             Event::Change(Change { from, to, cause, message, .. }) => {
                 write!(f, "{} -> {} ({cause}", name(from, "(start)"), name(to, "(stop)"))?;
@@ -140,7 +143,7 @@ impl fmt::Display for Record<'_> {
 
 impl fmt::Debug for Record<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        write!(f, "{self}")
     }
 }
 
