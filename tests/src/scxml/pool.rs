@@ -1,6 +1,5 @@
 //! Marker types to lend to the states of a chart that is read at run time.
 
-use super::chart::Scxml;
 use hecs::{Entity, World};
 use hecs_fsm::DynMarker;
 
