@@ -18,7 +18,7 @@ pub(super) const SMALLEST_BATCH: usize = 12;
 /// hecs searches its free list for every handle of a batch. Up to this length that is cheap.
 const SHORT_FREE_LIST: usize = 32;
 /// Setting a longer list aside costs about as much for this many ids as one batch move saves.
-const FREE_IDS_PER_MOVER: usize = 32;
+const FREE_IDS_PER_MOVER: usize = 64;
 
 /// An archetype that holds agents, and the addresses of its agent column.
 struct Home {

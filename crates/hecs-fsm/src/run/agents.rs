@@ -11,7 +11,7 @@ use crate::{
     plan::{Needs, Plan, SetId},
     time::Turn,
 };
-use core::{mem, ptr};
+use core::{hint::black_box, mem, ptr};
 
 impl<M: Machine> Run<'_, '_, M> {
     /// Notes each step's active states and where its agent lies. In loops this short, many cache
@@ -29,6 +29,12 @@ impl<M: Machine> Run<'_, '_, M> {
                     .iter_mut()
                     .zip(&*steps)
                     .for_each(|(agent, step)| *agent = view.get(step.entity));
+                // An agent can lie across two cache lines, and the move will need both.
+                black_box(
+                    agents.iter().flatten().fold(0, |sum, agent| {
+                        sum ^ agent.entered.nanos ^ u64::from(agent.active.0)
+                    }),
+                );
                 steps.iter_mut().zip(&agents).for_each(|(step, &agent)| note(step, agent));
             }
         } else {
