@@ -163,3 +163,9 @@ fn the_chart_is_printed_in_either_language() {
         assert!(out.contains(keyword) && out.contains("Patrolling") && out.contains("Spotted"));
     }
 }
+
+#[test]
+fn the_readme_shows_the_current_chart() {
+    let readme = include_str!("../../README.md").replace("\r\n", "\n");
+    assert!(readme.contains(&Demo::new().output("--diagram mermaid")));
+}
