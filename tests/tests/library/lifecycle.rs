@@ -42,6 +42,16 @@ fn stopping_runs_exit_hooks_removes_what_was_added_and_drops_the_mail() {
 }
 
 #[test]
+fn stopping_an_entity_that_is_not_running_drops_its_mail_too() {
+    let mut game = Game::new(listener());
+    let npc = game.world.spawn(());
+    game.fsm.send(npc, Note(1));
+    game.fsm.stop(&mut game.world, &mut game.log, [npc]).unwrap();
+    game.world.insert_one(npc, Start::<Npc>::default()).unwrap();
+    assert_eq!(game.tell(npc, Note(2)), "2");
+}
+
+#[test]
 fn restarting_is_a_stop_and_a_start_caused_by_an_interruption() {
     let cause = |cx: &mut Cx<Npc>| cx.context.push(cx.cause().to_string());
     let (mut game, npc) = Game::started(toggle().root(|s| _ = s.enter(cause).exit(cause)));

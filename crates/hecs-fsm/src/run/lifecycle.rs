@@ -106,8 +106,8 @@ impl<M: Machine> Run<'_, '_, M> {
         stopping.sort_unstable();
         stopping.dedup();
         for &entity in &stopping {
-            if self.world.satisfies::<&Start<M>>(entity) {
-                set_start::<M>(self.world, entity, None);
+            set_start::<M>(self.world, entity, None);
+            if self.world.contains(entity) && !self.is_running(entity) {
                 self.void_mail(entity);
             }
         }
