@@ -120,6 +120,17 @@ fn two_machines_claiming_one_marker_on_one_entity_is_a_fault() {
 }
 
 #[test]
+fn a_machine_entering_a_state_whose_marker_another_uses_is_a_fault_too() {
+    let (mut game, mut other) = (Game::new(toggle()), other::<B>());
+    let npc = game.world.spawn((0usize, Start::<Npc>::default(), Start::<Other>::default()));
+    game.tick();
+    other.tick(&mut game.world, &mut "a", ms(1)).unwrap();
+    assert_eq!(game.faults(), [(Some(npc), "B".into(), FaultKind::MarkerStray)]);
+    let faults = other.tick(&mut game.world, &mut "a", ms(1)).unwrap_err();
+    assert_eq!(faults.listed[0].kind, FaultKind::MarkerMissing);
+}
+
+#[test]
 fn a_machine_and_its_snapshots_can_be_shared_between_threads() {
     let (game, npc) = Game::started(toggle().cloneable::<(Go, Back)>());
     let snapshot =
