@@ -93,6 +93,7 @@ mod plan;
 mod roster;
 mod run;
 mod schedule;
+mod stops;
 mod system;
 mod time;
 

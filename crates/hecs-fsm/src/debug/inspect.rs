@@ -77,7 +77,7 @@ impl<M: Machine> Fsm<M> {
         for (index, (target, priority, slot)) in mail.queue.envelopes.iter().enumerate() {
             let pending = match priority {
                 Priority::Broadcast(state) if active.contains(&state) => Pending::Queued,
-                _ if target != entity || mail.is_void(index, target) => continue,
+                _ if target != entity || mail.stops.voids(index, target) => continue,
                 Priority::Urgent => Pending::Urgent,
                 _ => Pending::Queued,
             };

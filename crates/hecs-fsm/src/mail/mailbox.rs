@@ -1,8 +1,10 @@
 //! The machine's shared mailbox.
 
 use super::{CloneColumn, Delayed, MailHandle, Outbox, Payloads, Priority, Slot};
-use crate::{Clock, Delay, FaultKind, Limits, StateId, StateRef, chart::Shape, time::Deadline};
-use alloc::{collections::BTreeMap, sync::Arc, vec::Vec};
+use crate::{
+    Clock, Delay, FaultKind, Limits, StateId, StateRef, chart::Shape, stops::Stops, time::Deadline,
+};
+use alloc::{sync::Arc, vec::Vec};
 use core::{any::TypeId, mem};
 use hecs::{Component, Entity};
 
@@ -33,8 +35,8 @@ pub struct Mailbox {
     pub(crate) sealed: usize,
     /// The next delayed handle when the tick began.
     pub(crate) sealed_handle: u64,
-    /// For each entity stopped since the last delivery, the length of the queue at the time.
-    pub(crate) stopped: BTreeMap<Entity, usize>,
+    /// The entities stopped since the last delivery.
+    pub(crate) stops: Stops,
     pub(crate) now: Clock,
     pub(crate) limits: Limits,
     pub(crate) dropped: Dropped,
@@ -52,7 +54,7 @@ impl Mailbox {
             mid_tick: false,
             sealed: 0,
             sealed_handle: 0,
-            stopped: BTreeMap::new(),
+            stops: Stops::default(),
             now: Clock::default(),
             limits: Limits::default(),
             dropped: Dropped::default(),
@@ -176,7 +178,7 @@ impl Mailbox {
             },
             delayed: self.delayed.clone(),
             delayed_payloads: self.delayed_payloads.try_clone(&cloner)?,
-            stopped: self.stopped.clone(),
+            stops: self.stops.clone(),
             mistakes: self.mistakes.clone(),
             ..*self
         })
@@ -191,27 +193,20 @@ impl Mailbox {
 
     /// Voids everything queued so far for this entity.
     pub(crate) fn void_queued(&mut self, entity: Entity) {
-        if self.queue.len() > 0 {
-            self.stopped.insert(entity, self.queue.len());
-        }
-    }
-
-    /// Whether the message at this place in the queue was sent before its target was stopped.
-    pub(crate) fn is_void(&self, index: usize, target: Entity) -> bool {
-        self.stopped.get(&target).is_some_and(|&length| index < length)
+        self.stops.note(entity, self.queue.len());
     }
 
     /// Swaps the queue with the empty `inbox` and returns how many of its messages are for this
     /// tick. The rest are queued again.
     pub(crate) fn collect(&mut self, inbox: &mut Outbox) -> usize {
         mem::swap(&mut self.queue, inbox);
-        if !self.stopped.is_empty() {
+        if !self.stops.is_empty() {
             for (index, target) in inbox.envelopes.targets.iter_mut().enumerate() {
-                if self.is_void(index, *target) {
+                if self.stops.voids(index, *target) {
                     *target = Entity::DANGLING;
                 }
             }
-            self.stopped.clear();
+            self.stops.clear();
         }
         let sealed = mem::take(&mut self.sealed);
         if sealed < inbox.len() {

@@ -4,12 +4,11 @@
 
 use super::{Run, Step};
 use crate::{
-    Agent, FaultKind, Machine, StateId,
+    Agent, FaultKind, Machine,
     chart::Moment,
     lookup::is_view_worthwhile,
     moves::Mover,
     plan::{Needs, Plan, SetId},
-    time::Turn,
 };
 use core::{hint::black_box, mem, ptr};
 
@@ -46,22 +45,6 @@ impl<M: Machine> Run<'_, '_, M> {
         for step in steps.iter_mut().filter(|step| !roster.seats(step.entity)) {
             step.active = SetId::ABSENT;
         }
-    }
-
-    pub(super) fn count_members(&mut self, state: StateId) -> usize {
-        self.engine.census.members::<M>(self.shape, self.world, state).map(<[u32]>::len).sum()
-    }
-
-    /// Fills the scratch list with the entities in `state` whose turn it is, in order of id.
-    pub(super) fn list_members(&mut self, state: StateId, turn: Option<Turn>) {
-        let engine = &mut *self.engine;
-        let ids = engine.census.members::<M>(self.shape, self.world, state).flatten();
-        let members = ids
-            .filter(|&&id| turn.is_none_or(|turn| turn.includes(id)))
-            .filter_map(|&id| engine.books.roster.occupant(id));
-        engine.scratch.entities.clear();
-        engine.scratch.entities.extend(members);
-        engine.scratch.entities.sort_unstable_by_key(|entity| entity.id());
     }
 
     pub(super) fn move_entities(&mut self, steps: &mut [Step], needs: Needs) {

@@ -1,8 +1,8 @@
 //! Steps that wait for their round.
 
 use super::{Step, step::Origin};
-use crate::{limits::recycle, mail::Letter};
-use alloc::{collections::BTreeMap, vec::Vec};
+use crate::{limits::recycle, mail::Letter, stops::Stops};
+use alloc::vec::Vec;
 use core::mem;
 use hecs::Entity;
 
@@ -19,8 +19,7 @@ pub(crate) struct Backlog {
     next: Vec<u32>,
     /// The steps still waiting that leaving a state could cancel.
     watched: usize,
-    /// For each entity stopped, the number of steps at the time. Its earlier ones are void.
-    stopped: BTreeMap<Entity, usize>,
+    stops: Stops,
 }
 
 fn id(key: u64) -> u32 {
@@ -55,13 +54,11 @@ impl Backlog {
 
     /// Voids all the entity's steps so far, without the sorting that `cancel` needs.
     pub fn void(&mut self, entity: Entity) {
-        if !self.is_empty() {
-            self.stopped.insert(entity, self.steps.len());
-        }
+        self.stops.note(entity, self.steps.len());
     }
 
     fn is_stopped(&self, index: usize) -> bool {
-        self.stopped.get(&self.steps[index].entity).is_some_and(|&length| index < length)
+        self.stops.voids(index, self.steps[index].entity)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -94,7 +91,7 @@ impl Backlog {
 
     /// Passes the letters of the steps that a stop has voided to `release`.
     pub fn begin(&mut self, mut release: impl FnMut(Option<Letter>)) {
-        if !self.stopped.is_empty() {
+        if !self.stops.is_empty() {
             // They take no place in a round, just as they take none in a save.
             let mut order = mem::take(&mut self.order);
             order.retain(|&key| {
@@ -104,7 +101,7 @@ impl Backlog {
                 !is_stopped
             });
             self.order = order;
-            self.stopped.clear();
+            self.stops.clear();
         }
         self.sort();
         let order = &self.order;

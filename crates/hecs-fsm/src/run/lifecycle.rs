@@ -56,19 +56,21 @@ impl<M: Machine> Run<'_, '_, M> {
 
     /// Trades the entity's `Start` for a seat and an agent, and returns the state to start in.
     fn seat(&mut self, entity: Entity) -> Option<StateId> {
-        let shape = self.shape;
-        let state = self.world.query_one_mut::<&Start<M>>(entity).ok()?.state;
-        let state = match shape.marked(self.world.entity(entity).ok()?.component_types()).min() {
-            Some(taken) => Err((taken, FaultKind::MarkerTaken)),
-            None => state
-                .map_or(Ok(StateId::ROOT), |state| shape.resolve(state))
-                .map_err(|kind| (StateId::ROOT, kind)),
+        let start = *self.world.query_one_mut::<&Start<M>>(entity).ok()?;
+        let taken = self.shape.marked(self.world.entity(entity).ok()?.component_types()).min();
+        let state = match (taken, start.state) {
+            (Some(_), _) => Err(FaultKind::MarkerTaken),
+            (None, Some(state)) => self.shape.resolve(state),
+            (None, None) => Ok(StateId::ROOT),
         };
-        let state = state.map_err(|(state, kind)| self.fault(entity, state, kind)).ok();
-        if state.is_none() {
-            set_start::<M>(self.world, entity, None);
-            return None;
-        }
+        let state = match state {
+            Ok(state) => state,
+            Err(kind) => {
+                self.fault(entity, taken.unwrap_or(StateId::ROOT), kind);
+                set_start::<M>(self.world, entity, None);
+                return None;
+            }
+        };
         let engine = &mut *self.engine;
         if engine.books.roster.is_reused(entity) {
             engine.mail.delayed.cut_off(entity);
@@ -78,7 +80,7 @@ impl<M: Machine> Run<'_, '_, M> {
         }
         engine.books.roster.seat(entity);
         admit::<M>(self.world, entity, engine.books.now);
-        state
+        Some(state)
     }
 
     /// Exits the states of different entities and takes their agents and seats.

@@ -10,6 +10,7 @@ mod backlog;
 mod choose;
 mod deliver;
 mod lifecycle;
+mod members;
 mod records;
 mod restrain;
 mod settle;

@@ -63,7 +63,7 @@ pub(super) fn body<M: crate::Machine>(
 
     // Void mail keeps its place, since places decide where a long round is divided.
     let queue = mail.queue.envelopes.iter().enumerate().map(|(place, (target, priority, slot))| {
-        let target = if mail.is_void(place, target) { Entity::DANGLING } else { target };
+        let target = if mail.stops.voids(place, target) { Entity::DANGLING } else { target };
         let address = match priority {
             Priority::Normal => Address::Normal(handle(target)),
             Priority::Urgent => Address::Urgent(handle(target)),
