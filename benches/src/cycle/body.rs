@@ -48,7 +48,7 @@ pub(super) struct Parts<'a> {
 }
 
 /// Eight components that no state touches, but that every archetype move must carry.
-pub(super) mod cargo {
+pub(crate) mod cargo {
     #![expect(dead_code, reason = "the values are only there to be moved")]
 
     components! { A(u64); B(u64); C(u64); D(u64); E(u64); F(u64); G(u64); H(u64); }

@@ -36,7 +36,7 @@ pub const STATIG: &str = "statig";
 /// Markers swapped by hand on hecs.
 pub const MARKERS: &str = "hecs-markers";
 /// The contenders that the `peers` feature adds.
-pub const PEERS: [&str; 3] = ["seldom_state", "bevy-markers", "flecs"];
+pub const PEERS: [&str; 4] = ["seldom_state", "bevy-markers", "flecs", "bevy_gearbox"];
 
 /// The entity counts of the default table.
 pub const COUNTS: [u32; 5] = [100, 1_000, 10_000, 100_000, 1_000_000];
@@ -60,6 +60,8 @@ pub const ROSTER: &[(&str, Spawn)] = &[
     (PEERS[1], drive::<peers::WithBevyMarkers<peers::Sparse>>),
     #[cfg(feature = "peers")]
     (PEERS[2], drive::<peers::WithFlecs>),
+    #[cfg(feature = "peers")]
+    (PEERS[3], drive::<peers::WithBevyGearbox>),
 ];
 
 /// The name of every contender in this build.

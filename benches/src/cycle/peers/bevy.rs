@@ -1,9 +1,9 @@
-//! The markers, crowd and per-state loops that both contenders on bevy use.
+//! The markers, crowd and per-state loops that the contenders on bevy use.
 
 use std::marker::PhantomData;
 
 use anyhow::{Context, Result};
-use bevy_ecs::component::{ComponentId, Immutable, StorageType};
+use bevy_ecs::component::{ComponentId, Mutable, StorageType};
 use bevy_ecs::prelude::*;
 
 use crate::cycle::body::cargo::Cargo;
@@ -36,7 +36,7 @@ pub struct Marker<S, const STATE: usize>(PhantomData<S>);
 
 impl<S: Storage, const STATE: usize> Component for Marker<S, STATE> {
     const STORAGE_TYPE: StorageType = S::TYPE;
-    type Mutability = Immutable;
+    type Mutability = Mutable;
 }
 
 pub type Idle<S> = Marker<S, { State::Idle as usize }>;
