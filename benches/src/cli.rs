@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use benches::cycle::{self, Scene, State, Width};
 use benches::race::Track;
+use benches::workers;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, value_parser};
 
@@ -23,6 +24,16 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Race a chart shaped like a game: timeouts, conditions, hooks, nesting and 14 components
+    Workers {
+        #[command(flatten)]
+        race: RaceOptions,
+        /// Run only these contenders, separated by commas
+        #[arg(long, value_name = "NAME", value_delimiter = ',', hide_default_value = true)]
+        #[arg(value_parser = PossibleValuesParser::new(workers::names()))]
+        #[arg(default_values = workers::names())]
+        only: Vec<String>,
+    },
     /// Race the guard game's chart against an enum that calls the same functions
     Guards(RaceOptions),
     /// Race heavy per-entity work on one thread against the same on two

@@ -9,3 +9,4 @@ pub mod report;
 pub mod ring;
 pub mod table;
 pub mod threads;
+pub mod workers;

@@ -6,7 +6,7 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use benches::race::{Standings, Track};
-use benches::{cycle, game, report, table, threads};
+use benches::{cycle, game, report, table, threads, workers};
 use clap::Parser;
 use cli::{Cli, Command, RaceOptions};
 
@@ -21,6 +21,12 @@ fn main() -> Result<()> {
             let churn = Some(cli.cycle.churn);
             print_races(&cli.race, &cycle::COUNTS, churn, |track, entities| {
                 cycle::race(track, &cli.cycle.scene(entities), &contenders)
+            })
+        }
+        Some(Command::Workers { race, only }) => {
+            let only: Vec<_> = only.iter().map(String::as_str).collect();
+            print_races(&race, &workers::COUNTS, None, |track, entities| {
+                workers::race(track, entities, &only)
             })
         }
         Some(Command::Threads(options)) => {
