@@ -9,8 +9,7 @@ use fastrand::Rng;
 use glam::{Vec2, vec2};
 use hecs::{Entity, World};
 
-use crate::components::{Health, Mind, Pose, Post, Quarry};
-use crate::intruder::Intruder;
+use crate::components::{Health, Intruder, Mind, Pose, Post, Quarry};
 use crate::level::{Level, Target};
 use crate::messages::{Clue, Escaped, Hit, Shout, Spotted};
 use crate::{paths, plan};
@@ -28,8 +27,6 @@ pub const STUN: Duration = Duration::from_millis(1500);
 /// How long a body lies before a relief is sent.
 pub const RELIEF: Duration = Duration::from_secs(10);
 
-/// A fresh guard's hit points.
-pub const GUARD_HEALTH: u8 = 3;
 /// Within this many metres, a guard is sure of what it sees.
 pub const CLEAR_SIGHT: f32 = 4.0;
 /// Within this many metres, a guard notices an intruder that runs.
@@ -45,8 +42,6 @@ const REACH: f32 = 1.0;
 const WALK: f32 = 1.4;
 const HURRY: f32 = 2.2;
 const RUN: f32 = 3.5;
-/// Radians a second.
-const TURN: f32 = 6.0;
 
 /// What a guard that hunts nobody can notice.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,7 +102,7 @@ pub fn patrol(pose: &mut Pose, post: &mut Post, dt: f32) {
 #[inline]
 pub fn stare(pose: &mut Pose, mind: &Mind, dt: f32) {
     let direction = (mind.lead - pose.position).normalize_or(pose.facing);
-    turn(pose, direction, dt);
+    pose.turn(direction, dt);
 }
 
 /// Goes to the lead, then pokes about near it.
@@ -220,18 +215,7 @@ fn walk_at(pose: &mut Pose, point: Vec2, speed: f32, dt: f32) -> bool {
         pose.position = point;
     } else {
         pose.position += direction * (speed * dt);
-        turn(pose, direction, dt);
+        pose.turn(direction, dt);
     }
     arrived
-}
-
-#[inline]
-pub(crate) fn turn(pose: &mut Pose, direction: Vec2, dt: f32) {
-    let most = TURN * dt;
-    pose.facing = if pose.facing.distance_squared(direction) <= most * most {
-        direction
-    } else {
-        let side = pose.facing.perp_dot(direction).signum();
-        (pose.facing + pose.facing.perp() * (side * most)).normalize()
-    };
 }

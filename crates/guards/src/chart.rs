@@ -1,20 +1,13 @@
 //! The guard chart.
 
-use hecs_fsm::{BuildError, Chart, ChartBuilder, Machine};
+use hecs_fsm::{BuildError, Chart, ChartBuilder};
 
 use crate::behaviour::{GLANCE, RELIEF, SEARCH, STARE, STUN, SWING};
 use crate::components::{GuardBundle, Quarry};
 use crate::hooks::*;
-use crate::level::Level;
+use crate::machine::Guard;
 use crate::messages::*;
 use crate::states::*;
-
-/// The machine that every guard runs.
-pub struct Guard;
-
-impl Machine for Guard {
-    type Context<'a> = Level;
-}
 
 /// Builds the guard chart.
 ///

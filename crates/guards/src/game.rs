@@ -3,11 +3,12 @@
 use hecs::{Entity, World};
 use hecs_fsm::{Fsm, Phase, Start};
 
-use crate::chart::{Guard, chart};
+use crate::chart::chart;
 use crate::components::{GuardBundle, Health, Pose};
 use crate::error::GameError;
 use crate::intruder::{self, Deed, Input, Intruder};
 use crate::level::{Level, Outcome};
+use crate::machine::Guard;
 use crate::states::Returning;
 use crate::{STEP, script};
 

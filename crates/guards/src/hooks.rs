@@ -3,8 +3,8 @@
 use hecs_fsm::HookResult;
 
 use crate::behaviour::{self, Sighting};
-use crate::chart::Guard;
 use crate::components::{Health, Mind, Pose, Post, Quarry};
+use crate::machine::Guard;
 use crate::messages::{Clue, Dazed, Died, Hit, Shout};
 
 type Cx<'a, 'c> = hecs_fsm::Cx<'a, 'c, Guard>;

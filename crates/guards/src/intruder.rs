@@ -4,16 +4,14 @@
 
 use glam::Vec2;
 use hecs::{Entity, World};
-use serde::{Deserialize, Serialize};
 
-use crate::behaviour::turn;
-use crate::components::{Health, Pose};
+pub use crate::components::Intruder;
+use crate::components::{Health, INTRUDER_HEALTH, Pose};
+pub use crate::input::Input;
 use crate::level::{Level, Outcome, Target};
 use crate::messages::{Clue, Hit};
 use crate::{STEP, plan, script};
 
-/// A fresh intruder's hit points.
-pub const INTRUDER_HEALTH: u8 = 5;
 /// How far a strike reaches, all round.
 pub const STRIKE_RANGE: f32 = 1.5;
 /// Ticks between strikes.
@@ -30,37 +28,6 @@ const SNEAK: f32 = 2.0;
 const RUN: f32 = 4.4;
 /// Ticks from the end of one raid to the start of the next.
 const LULL: u64 = 240;
-
-/// What an intruder is told to do for one step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Input {
-    /// The way to move, of any length. Zero stands still.
-    pub heading: Vec2,
-    /// Move slowly and silently.
-    pub sneak: bool,
-    /// Hit every guard within reach.
-    pub strike: bool,
-    /// Throw a stone towards this point of the compound.
-    pub throw: Option<Vec2>,
-}
-
-/// The component that makes an entity an intruder.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Intruder {
-    /// Ticks since the last strike, up to 255.
-    pub since_strike: u8,
-    /// Ticks since the last wound, up to 255.
-    pub since_hurt: u8,
-    /// Ticks since the last throw, up to 255.
-    pub since_throw: u8,
-    /// Where the last stone was thrown from, and where it lands.
-    pub stone: [Vec2; 2],
-    /// A random number that sets this intruder's habits when a script plays it.
-    pub habits: u64,
-}
-
-/// The components that every intruder has.
-pub type IntruderBundle = (Pose, Health, Intruder);
 
 /// What an intruder can do to a guard.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -180,6 +147,6 @@ fn act(pose: &mut Pose, intruder: &mut Intruder, input: Input) -> bool {
     let dt = STEP.as_secs_f32();
     let speed = if input.sneak { SNEAK } else { RUN };
     pose.position = plan::slide(pose.position, heading * (speed * dt));
-    turn(pose, heading, 3.0 * dt);
+    pose.turn(heading, 3.0 * dt);
     !input.sneak
 }

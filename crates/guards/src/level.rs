@@ -5,8 +5,7 @@ use glam::{Vec2, vec2};
 use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 
-use crate::behaviour::GUARD_HEALTH;
-use crate::components::{GuardBundle, Health, Mind, Pose, Post};
+use crate::components::{GUARD_HEALTH, GuardBundle, Health, Mind, Pose, Post};
 use crate::plan::{self, ROUTES};
 
 /// Guards in a full compound.

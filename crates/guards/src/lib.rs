@@ -17,8 +17,10 @@ pub mod components;
 mod error;
 mod game;
 mod hooks;
+mod input;
 pub mod intruder;
 mod level;
+mod machine;
 pub mod messages;
 pub mod paths;
 pub mod plan;
@@ -29,10 +31,11 @@ pub mod states;
 
 use std::time::Duration;
 
-pub use chart::{Guard, chart};
+pub use chart::chart;
 pub use error::GameError;
 pub use game::Game;
 pub use level::{Compound, GARRISON, Level, Outcome, Target};
+pub use machine::Guard;
 pub use snapshot::Snapshot;
 
 /// The fixed step: a sixtieth of a second, rounded up so that twelve of them cover a glance.

@@ -7,8 +7,7 @@ use hecs_fsm::Fsm;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::components::{GuardBundle, Health, Mind, Pose, Post};
-use crate::intruder::{Intruder, IntruderBundle};
+use crate::components::{GuardBundle, Health, Intruder, IntruderBundle, Mind, Pose, Post};
 use crate::{Game, GameError, Level, chart};
 
 /// Change the number whenever [`Contents`] changes.

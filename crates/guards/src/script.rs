@@ -2,8 +2,8 @@
 
 use glam::{Vec2, vec2};
 
-use crate::components::{Health, Pose};
-use crate::intruder::{INTRUDER_HEALTH, Input, Intruder};
+use crate::components::{Health, INTRUDER_HEALTH, Intruder, Pose};
+use crate::input::Input;
 use crate::{paths, plan};
 
 /// The doors in the two long walls, south and north.

@@ -3,8 +3,7 @@
 use hecs::World;
 use hecs_fsm::WorldCopier;
 
-use crate::components::GuardBundle;
-use crate::intruder::IntruderBundle;
+use crate::components::{GuardBundle, IntruderBundle};
 use crate::{Game, GameError, Guard, Level};
 
 /// A whole [`Game`] at one moment, in memory.
