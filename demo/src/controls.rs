@@ -5,11 +5,13 @@ use guards::intruder::Input;
 use macroquad::input::{self, KeyCode, MouseButton};
 
 use crate::camera::Camera;
-use crate::cli::MAX_GUARDS;
 use crate::screens::Command;
 
+/// The most guards that the command line and the crowd keys give.
+pub const MAX_GUARDS: u32 = 2_000_000;
+
 /// The keys and what they do, as shown on screen.
-pub const HELP: [(&str, &str); 14] = [
+pub const HELP: [(&str, &str); 15] = [
     ("WASD", "move"),
     ("Shift", "sneak"),
     ("Space", "strike"),
@@ -23,8 +25,13 @@ pub const HELP: [(&str, &str); 14] = [
     ("+ -", "double, halve"),
     ("Drag, wheel", "pan, zoom"),
     ("F", "find me"),
+    ("H", "fewer keys"),
     ("Esc", "title"),
 ];
+
+/// What is shown of them where there is no room for all.
+pub const SHORT_HELP: [(&str, &str); 4] =
+    [("WASD", "move"), ("Space", "strike"), ("Tab", "inspector"), ("H", "all keys")];
 
 const COMMANDS: [(KeyCode, Command); 6] = [
     (KeyCode::Enter, Command::Confirm),

@@ -1,11 +1,12 @@
 //! A game in progress: fixed steps from uneven frames, rewinding and starting over.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use guards::intruder::Input;
 use guards::{Game, GameError, STEP, Snapshot};
 
 use crate::history::History;
+use crate::stopwatch::Stopwatch;
 
 /// Something done to a [`Play`].
 pub type Action = fn(&mut Play) -> Result<(), GameError>;
@@ -32,8 +33,8 @@ pub struct Play {
     pub input: Input,
     /// The time of one step, without its snapshot.
     pub simulation: Meter,
-    /// Steps taken since the window opened, whatever was rewound or restarted.
-    pub steps: u64,
+    /// Steps that the run may still take, whatever is rewound or restarted.
+    pub steps_left: Option<u64>,
     opening: Snapshot,
     history: History,
     /// Real time that no step has covered yet.
@@ -47,7 +48,7 @@ impl Play {
             game,
             input: Input::default(),
             simulation: Meter::default(),
-            steps: 0,
+            steps_left: None,
             history: History::default(),
             owed: Duration::ZERO,
         })
@@ -55,7 +56,7 @@ impl Play {
 
     /// Swaps in another game.
     pub fn replace(&mut self, game: Game) -> Result<(), GameError> {
-        *self = Self { steps: self.steps, ..Self::new(game)? };
+        *self = Self { steps_left: self.steps_left, ..Self::new(game)? };
         Ok(())
     }
 
@@ -73,7 +74,7 @@ impl Play {
 
     /// Calls `step` for each step that is due. A game too big for real time slows down instead.
     pub fn catch_up(&mut self, step: Action) -> Result<(), GameError> {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         while self.owed >= STEP {
             self.owed -= STEP;
             step(self)?;
@@ -105,10 +106,14 @@ impl Play {
     }
 
     fn advance(&mut self, input: Input) -> Result<(), GameError> {
-        let began = Instant::now();
+        match &mut self.steps_left {
+            Some(0) => return Ok(()),
+            Some(left) => *left -= 1,
+            None => {}
+        }
+        let began = Stopwatch::start();
         self.game.step(input)?;
         self.simulation.note(began.elapsed());
-        self.steps += 1;
         Ok(())
     }
 }

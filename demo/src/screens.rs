@@ -194,6 +194,16 @@ mod tests {
     }
 
     #[test]
+    fn a_long_frame_takes_no_more_steps_than_the_run_has_left() {
+        let mut player = Player::new(0);
+        player.1.steps_left = Some(3);
+        for _ in 0..5 {
+            player.0.tick(&mut player.1, STEP * 8).unwrap();
+        }
+        assert_eq!(player.1.game.level.tick, 4);
+    }
+
+    #[test]
     fn a_finished_game_can_be_rewound_or_played_again() {
         let mut player = Player::new(0);
         let finish = |player: &mut Player| {

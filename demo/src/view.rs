@@ -1,7 +1,5 @@
 //! Puts a frame together: the map, the bars and the inspector.
 
-use std::time::Instant;
-
 use glam::{Vec2, vec2};
 use guards::components::{Pose, Post};
 use guards::{Game, Level};
@@ -11,6 +9,7 @@ use hecs_fsm_inspector::Inspector;
 use macroquad::window::{clear_background, screen_height, screen_width};
 
 use crate::camera::{Area, Camera};
+use crate::controls::{HELP, SHORT_HELP};
 use crate::draw::batch::Batch;
 use crate::draw::figures::Figures;
 use crate::draw::hud::{self, Bar};
@@ -18,11 +17,21 @@ use crate::draw::map::{self, CLOSE, COMPOUND, Plot};
 use crate::draw::palette;
 use crate::play::{Meter, Play};
 use crate::screens::Screen;
+use crate::stopwatch::Stopwatch;
+
+/// The narrowest map that the inspector stands beside without being asked.
+const LEAST_MAP: f32 = 440.0;
+/// The most of the window's height that the list of keys takes without being asked.
+const HELP_SHARE: f32 = 0.17;
 
 /// What the window shows, apart from the game itself.
 pub struct View {
     pub camera: Camera,
     pub inspector: Inspector,
+    /// Whether the player wants the inspector. Until asked, it shows where there is room.
+    wants_inspector: Option<bool>,
+    /// The same for the full list of keys.
+    wants_help: Option<bool>,
     batch: Batch,
     drawing: Meter,
     /// The time between frames. Only live play notes it: a capture has no frame rate.
@@ -35,6 +44,8 @@ impl View {
         let mut view = Self {
             camera: Camera::default(),
             inspector: Inspector::new().text_size(13).colors(colours),
+            wants_inspector: None,
+            wants_help: None,
             batch: Batch::new(),
             drawing: Meter::default(),
             frame: Meter::default(),
@@ -79,11 +90,30 @@ impl View {
         game.fsm.set_trace(traced, 20_000);
     }
 
+    pub fn toggle_inspector(&mut self) {
+        self.wants_inspector = Some(!self.shows_inspector());
+    }
+
+    pub fn toggle_help(&mut self) {
+        self.wants_help = Some(!self.shows_help());
+    }
+
+    fn shows_inspector(&self) -> bool {
+        let room = screen_width() - Inspector::WIDTH >= LEAST_MAP;
+        self.wants_inspector.unwrap_or(room)
+    }
+
+    fn shows_help(&self) -> bool {
+        let all = Bar::keys(&HELP, screen_width() - self.inspector.width());
+        self.wants_help.unwrap_or(all.height <= screen_height() * HELP_SHARE)
+    }
+
     pub fn draw(&mut self, play: &Play, screen: Screen) {
-        let began = Instant::now();
+        let began = Stopwatch::start();
+        self.inspector.set_visible(self.shows_inspector());
         let size = vec2(screen_width() - self.inspector.width(), screen_height());
-        let (top, bottom) =
-            (Bar::readings(play, self.drawing, self.frame, size.x), Bar::controls(size.x));
+        let top = Bar::readings(play, self.drawing, self.frame, size.x);
+        let bottom = Bar::keys(if self.shows_help() { &HELP } else { &SHORT_HELP }, size.x);
         self.camera.viewport =
             Area { min: Vec2::Y * top.height, max: size - Vec2::Y * bottom.height };
 

@@ -1,7 +1,7 @@
 //! The command line, with no display.
 
 use std::fs;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -130,6 +130,65 @@ fn a_write_that_fails_half_way_leaves_the_old_save_whole() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write game"));
     assert_eq!(demo.checksum("--ticks 0 --load game"), old);
     assert_eq!(fs::read_dir(&demo.0).unwrap().count(), 1, "a temporary file was left");
+}
+
+#[test]
+fn a_reader_that_leaves_does_not_cost_the_save() {
+    for (guards, headless) in [(200, "--headless"), (201, "--headless"), (10, "--seed=20")] {
+        // Only on Linux does a missing display make the demo run headless, and say so.
+        if headless != "--headless" && !cfg!(target_os = "linux") {
+            continue;
+        }
+        let demo = Demo::new();
+        let options = format!("--guards {guards} --ticks 700");
+        let closed = || Stdio::from(std::io::pipe().unwrap().1);
+        let status = Command::new(env!("CARGO_BIN_EXE_demo"))
+            .args(format!("{options} {headless} --save game").split(' '))
+            .current_dir(&demo.0)
+            .env_remove("DISPLAY")
+            .stdout(closed())
+            .stderr(closed())
+            .status();
+        assert_eq!(status.unwrap().code(), Some(0));
+        assert_eq!(demo.checksum("--ticks 0 --load game"), demo.checksum(&options));
+    }
+}
+
+#[test]
+fn a_save_onto_a_folder_is_refused_and_leaves_nothing_behind() {
+    let demo = Demo::new();
+    fs::create_dir(demo.0.path().join("saves")).unwrap();
+    for path in ["saves", "saves/", "missing/", "."] {
+        demo.refuses(&format!("--headless --ticks 1 --save {path}"), "cannot write");
+    }
+    assert_eq!(fs::read_dir(&demo.0).unwrap().count(), 1);
+    assert_eq!(fs::read_dir(demo.0.path().join("saves")).unwrap().count(), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_goes_through_a_link_whether_or_not_its_file_exists() {
+    let demo = Demo::new();
+    let link = demo.0.path().join("latest");
+    std::os::unix::fs::symlink("game", &link).unwrap();
+    for ticks in [1, 2] {
+        let saved = demo.checksum(&format!("--ticks {ticks} --save latest"));
+        assert_eq!(demo.checksum("--ticks 0 --load game"), saved);
+        assert!(link.is_symlink());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_goes_into_a_named_pipe() {
+    let demo = Demo::new();
+    let pipe = demo.0.path().join("pipe");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let reader = std::thread::spawn(|| fs::read(pipe).unwrap());
+    let saved = demo.checksum("--ticks 1 --save pipe");
+    assert!(!demo.0.path().join("pipe").is_file());
+    fs::write(demo.0.path().join("game"), reader.join().unwrap()).unwrap();
+    assert_eq!(demo.checksum("--ticks 0 --load game"), saved);
 }
 
 #[cfg(target_os = "linux")]

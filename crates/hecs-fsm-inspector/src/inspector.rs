@@ -28,6 +28,9 @@ pub struct Inspector {
 }
 
 impl Inspector {
+    /// The width of the panel, in pixels.
+    pub const WIDTH: f32 = WIDTH;
+
     /// A visible panel with no entity selected.
     pub fn new() -> Self {
         Self {
@@ -65,6 +68,11 @@ impl Inspector {
     /// Hides the panel, or shows it again.
     pub fn toggle(&mut self) {
         self.visible = !self.visible;
+    }
+
+    /// Shows or hides the panel.
+    pub fn set_visible(&mut self, visible: bool) {
+        self.visible = visible;
     }
 
     /// The pixels that the panel covers at the right of the window, or zero while it is hidden.

@@ -1,8 +1,8 @@
 //! Guards and intruders, and the sights and sounds between them.
 
 use glam::{Vec2, vec2};
-use guards::behaviour::{CLEAR_SIGHT, CONE, GUARD_HEALTH, SHOUT_RANGE, SIGHT};
-use guards::components::{Health, Pose, Post};
+use guards::behaviour::{CLEAR_SIGHT, CONE, SHOUT_RANGE, SIGHT};
+use guards::components::{GUARD_HEALTH, Health, Pose, Post};
 use guards::intruder::{FLIGHT_TICKS, Intruder, NOISE_RANGE, STRIKE_RANGE};
 use guards::plan::{self, BODY, ROUTES};
 use guards::states::{Dead, Hunting, Watching};

@@ -2,20 +2,20 @@
 
 use glam::{Vec2, vec2};
 use guards::Outcome;
-use guards::components::Health;
-use guards::intruder::INTRUDER_HEALTH;
+use guards::components::{Health, INTRUDER_HEALTH};
 use macroquad::color::Color;
 use macroquad::shapes::{draw_poly, draw_rectangle};
 
 use super::palette::{BLOOD, FAINT, GOLD, NIGHT, TEXT, WALL};
 use super::text;
 use crate::camera::Area;
-use crate::controls::HELP;
 use crate::play::{Meter, Play};
 use crate::screens::Screen;
 
 const SIZE: u16 = 13;
 const LINE: f32 = 20.0;
+/// Of a bar's first line.
+const BASELINE: f32 = LINE + 2.0;
 const MARGIN: f32 = 14.0;
 /// Room kept for the hit points, left of the readings.
 const HEALTH_WIDTH: f32 = 110.0;
@@ -29,7 +29,7 @@ pub struct Bar {
 
 impl Bar {
     fn new(pairs: impl IntoIterator<Item = (String, &'static str)>, left: f32, width: f32) -> Self {
-        let mut pen = vec2(left, LINE + 2.0);
+        let mut pen = vec2(left, BASELINE);
         let place = |(bright, faint): (String, &'static str)| {
             let length = text::width(&format!("{bright} {faint}"), SIZE);
             if pen.x > left && pen.x + length > width - MARGIN {
@@ -43,22 +43,25 @@ impl Bar {
         Self { entries, width, height: pen.y + MARGIN }
     }
 
-    pub fn controls(width: f32) -> Self {
-        Self::new(HELP.map(|(key, action)| (key.to_owned(), action)), MARGIN, width)
+    pub fn keys(keys: &[(&str, &'static str)], width: f32) -> Self {
+        Self::new(keys.iter().map(|&(key, action)| (key.to_owned(), action)), MARGIN, width)
     }
 
-    /// The numbers are padded so that the bar does not jitter.
+    /// The numbers are padded so that the bar does not jitter. Those that do not fit on one line
+    /// are left out.
     pub fn readings(play: &Play, drawing: Meter, frame: Meter, width: f32) -> Self {
         let level = &play.game.level;
         let time = |meter: Meter| format!("{:6.2} ms", meter.milliseconds().unwrap_or(0.0));
         let readings = [
             (level.roster().len().to_string(), "guards"),
+            (format!("{:5}", level.tick), "ticks"),
             (time(play.simulation), "simulation"),
             (time(drawing), "drawing"),
-            (format!("{:5}", level.tick), "ticks"),
         ];
         let rate = frame.milliseconds().map(|frame| (format!("{:3.0}", 1e3 / frame), "fps"));
-        Self::new(readings.into_iter().chain(rate), MARGIN + HEALTH_WIDTH, width)
+        let mut bar = Self::new(readings.into_iter().chain(rate), MARGIN + HEALTH_WIDTH, width);
+        bar.entries.retain(|(start, ..)| start.y == BASELINE);
+        Self { height: BASELINE + MARGIN, ..bar }
     }
 
     pub fn draw(&self, top: f32) {
@@ -105,27 +108,32 @@ pub fn screen(screen: Screen, map: Area) {
                 "Every guard runs one hecs-fsm chart.",
                 "Click any of them to watch it think.",
                 "",
-                "Press Enter to play, or 5 for 100,000 guards.",
+                "Press Enter to play, or 4 for 10,000 guards.",
             ],
         ),
     }
 }
 
 fn banner(map: Area, message: &str) {
-    let (middle, width) = (map.centre().x, text::width(message, 16) + 32.0);
+    let scale = (map.size().x / (text::width(message, 16) + 32.0)).clamp(0.1, 1.0);
+    let size = (16.0 * scale) as u16;
+    let (middle, width) = (map.centre().x, text::width(message, size) + 32.0);
     draw_rectangle(middle - width / 2.0, map.min.y + 12.0, width, 34.0, NIGHT.with_alpha(0.9));
-    text::centred(message, vec2(middle, map.min.y + 35.0), 16, GOLD);
+    text::centred(message, vec2(middle, map.min.y + 35.0), size, GOLD);
 }
 
+/// A heading and some lines, shrunk if the map is too small for them.
 fn card(map: Area, heading: &str, colour: Color, lines: &[&str]) {
-    let size = vec2(map.size().x.min(540.0), 112.0 + 24.0 * lines.len() as f32);
+    let full = vec2(540.0, 112.0 + 24.0 * lines.len() as f32);
+    let scale = (map.size() / full).min_element().clamp(0.1, 1.0);
+    let (size, font) = (full * scale, |size: f32| (size * scale) as u16);
     let corner = (map.centre() - size / 2.0).round();
     draw_rectangle(map.min.x, map.min.y, map.size().x, map.size().y, NIGHT.with_alpha(0.3));
     draw_rectangle(corner.x, corner.y, size.x, size.y, NIGHT.with_alpha(0.94));
     draw_rectangle(corner.x, corner.y, size.x, 3.0, colour);
-    let top = corner.with_x(map.centre().x);
-    text::centred(heading, top + Vec2::Y * 62.0, 40, colour);
+    let at = |down: f32| vec2(map.centre().x, corner.y + down * scale);
+    text::centred(heading, at(62.0), font(40.0), colour);
     for (row, line) in lines.iter().enumerate() {
-        text::centred(line, top + Vec2::Y * (104.0 + 24.0 * row as f32), 16, TEXT);
+        text::centred(line, at(104.0 + 24.0 * row as f32), font(16.0), TEXT);
     }
 }

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum, value_parser};
 
-/// The most guards that the command line and the crowd keys give.
-pub const MAX_GUARDS: u32 = 2_000_000;
+use crate::controls::MAX_GUARDS;
 
 /// A small stealth game whose guards and screens run on hecs-fsm.
 #[derive(Parser)]

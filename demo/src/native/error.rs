@@ -1,6 +1,7 @@
 //! Why the demo stopped early.
 
-use std::io;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use guards::GameError;
@@ -26,4 +27,21 @@ pub enum Error {
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
     Game(#[from] GameError),
+}
+
+/// Reports a failure. A reader that stops early, such as `head`, is not one.
+pub fn exit_code(result: Result<(), Error>) -> u8 {
+    match result {
+        Ok(()) => 0,
+        Err(Error::Print(error)) if error.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            remark(format!("error: {error}"));
+            1
+        }
+    }
+}
+
+/// Writes a line to the error stream, if anyone reads it. `eprintln!` would panic if not.
+pub fn remark(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
 }

@@ -1,38 +1,50 @@
 //! A scripted run with no window, told as text.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::time::{Duration, Instant};
 
 use guards::components::Post;
 use guards::{GARRISON, Game, Outcome};
+use hecs_fsm::StateId;
 
-use crate::cli::Options;
-use crate::error::Error;
-use crate::saves;
+use super::cli::Options;
+use super::error::{Error, remark};
+use super::saves;
 
 /// With more guards than this, nobody would read every transition.
 const LISTED_GUARDS: usize = 200;
 
+/// How often guards went from one state to another.
+type Totals = BTreeMap<(StateId, StateId), u64>;
+
 pub fn run(mut game: Game, options: &Options) -> Result<(), Error> {
     let mut out = BufWriter::new(io::stdout().lock());
     let crowd = game.level.roster().len() > LISTED_GUARDS;
-    let mut totals = std::collections::BTreeMap::<_, u64>::new();
+    let mut totals = Totals::new();
     let mut simulating = Duration::ZERO;
+    let mut printed = Ok(());
     let ticks = options.scripted_ticks();
     for _ in 0..ticks {
         let (began, before) = (Instant::now(), game.outcome());
         game.step(game.scripted_input())?;
         simulating += began.elapsed();
         if crowd {
-            for change in game.fsm.changes() {
-                if let Some(states) = change.from.zip(change.to) {
-                    *totals.entry(states).or_default() += 1;
-                }
+            for states in game.fsm.changes().filter_map(|change| change.from.zip(change.to)) {
+                *totals.entry(states).or_default() += 1;
             }
         } else {
-            narrate(&game, before, &mut out)?;
+            printed = printed.and_then(|()| narrate(&game, before, &mut out));
+        }
+        // With the output gone, only a save is worth playing on for.
+        if printed.is_err() && options.save.is_none() {
+            break;
         }
     }
+    if let Some(path) = &options.save {
+        saves::write(path, &game)?;
+    }
+    printed?;
     for ((from, to), count) in totals {
         let chart = game.fsm.chart();
         writeln!(out, "{count:>9}  {} -> {}", chart.name(from), chart.name(to))?;
@@ -41,10 +53,11 @@ pub fn run(mut game: Game, options: &Options) -> Result<(), Error> {
         // On the error stream, so that the output of two equal runs is equal.
         let step = simulating.as_secs_f64() / ticks as f64;
         out.flush()?;
-        eprintln!("simulation: {:.3} ms a step, {:.0} steps a second", step * 1e3, step.recip());
-    }
-    if let Some(path) = &options.save {
-        saves::write(path, &game)?;
+        remark(format!(
+            "simulation: {:.3} ms a step, {:.0} steps a second",
+            step * 1e3,
+            step.recip()
+        ));
     }
     writeln!(out, "checksum: {:016x}", game.checksum()?)?;
     Ok(out.flush()?)

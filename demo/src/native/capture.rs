@@ -8,8 +8,8 @@ use image::{ImageFormat, RgbImage};
 use macroquad::texture::get_screen_data;
 use macroquad::window::next_frame;
 
-use crate::cli::Options;
-use crate::error::Error;
+use super::cli::Options;
+use super::error::Error;
 use crate::play::Play;
 use crate::screens::Screen;
 use crate::view::View;
