@@ -1,33 +1,60 @@
-#!/bin/sh
-# Opens the demo in a real window under Xvfb, and fails unless its screenshot holds drawn guards.
+#!/bin/bash
+# Opens the demo in real windows under Xvfb, and checks what they show and how they end.
 #
 # Usage: demo/check-window.sh [path to a built demo]
-# Needs Debian's xvfb xauth imagemagick libx11-6 libxi6 libxkbcommon0 libgl1 libglx-mesa0
-# libgl1-mesa-dri.
-set -eu
+# Needs Debian's xvfb xauth x11-xserver-utils xdotool faketime imagemagick libx11-6 libxi6
+# libxkbcommon0 libgl1 libglx-mesa0 libgl1-mesa-dri.
+set -euo pipefail
 
-if [ $# -eq 0 ]; then
-    set -- cargo run --quiet --release --manifest-path "$(dirname "$0")/Cargo.toml" --
-fi
+root=$(realpath "$(dirname "$0")/..")
+[ $# -gt 0 ] || cargo build --quiet --manifest-path "$root/demo/Cargo.toml"
+demo=$(realpath "${1:-$root/target/debug/demo}")
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+cd "$work"
+trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
 
-# Prints how many pixels of the map have a patrolling guard's colour. The crop leaves out the
-# inspector, which uses that colour too.
-guard_pixels() {
-    xvfb-run --auto-servernum --server-args='-screen 0 1280x720x24' \
-        "$@" --ticks 30 --screenshot "$work/shot.png" >&2 &&
-        convert "$work/shot.png" -crop 850x720+0+0 +repage -fuzz 2% \
-            -fill black +opaque '#4cc38a' -fill white -opaque '#4cc38a' \
-            -format '%[fx:round(mean*w*h)]' info:
+fail() {
+    echo "failed: $*" >&2
+    exit 1
 }
 
-with=$(guard_pixels "$@" --guards 10)
-without=$(guard_pixels "$@" --guards 0)
-echo "guard pixels: $with with ten guards, $without with none"
+# Starts a display of the given size and dots per inch, for the commands that follow.
+display() {
+    mkfifo ready
+    Xvfb -displayfd 3 -noreset -nolisten tcp -screen 0 "$1x24" 3>ready 2>/dev/null &
+    DISPLAY=:$(cat ready)
+    export DISPLAY
+    rm ready
+    echo "Xft.dpi: $2" | xrdb -nocpp -merge
+}
 
-# A guard covers about 170 pixels.
-if [ "$with" -lt 1200 ] || [ "$without" -ne 0 ]; then
-    echo "the window did not show the guards" >&2
-    exit 1
-fi
+# Counts a colour's pixels in the left two thirds of shot.png, which leaves out the inspector.
+pixels() {
+    convert shot.png -crop 66%x100%+0+0 +repage -fuzz 2% -fill black +opaque "$1" \
+        -fill white -opaque "$1" -format '%[fx:round(mean*w*h)]' info:
+}
+
+patrolling='#4cc38a'
+
+expect_guards() {
+    display "$1" "$2"
+    "$demo" --ticks 30 --screenshot shot.png
+    echo "$1 at $2 dpi: $(pixels $patrolling) pixels of guards"
+    [ "$(pixels $patrolling)" -ge "$3" ] || fail "the map is too small"
+}
+
+checksum() {
+    "$demo" --headless "$@" | tail -n 1
+}
+
+expect_guards 640x360 96 150
+expect_guards 1280x720 192 900
+expect_guards 2560x1440 192 5000
+expect_guards 1280x720 96 1200
+"$demo" --guards 0 --ticks 30 --screenshot shot.png
+[ "$(pixels $patrolling)" -eq 0 ] || fail "something else has the guards' colour"
+
+# Behind the title the script plays, as it does headless. Each reading of this clock is earlier.
+faketime --exclude-monotonic -f '@2030-01-01 00:00:00 i-1' "$demo" --ticks 100 --save game
+[ "$(checksum --load game --ticks 0)" = "$(checksum --ticks 100)" ] || fail "--ticks 100 is not exact"
+echo "100 ticks under a clock that runs backwards"

@@ -20,10 +20,16 @@ pub enum Command {
     Release,
     /// A game was swapped in, and should be played as it stands.
     NewGame,
+    /// The chart was edited, and nothing should hide the guards.
+    Edited,
 }
 
 #[derive(Default)]
 struct Title;
+#[derive(Default)]
+struct Card;
+#[derive(Default)]
+struct Uncovered;
 #[derive(Default)]
 struct InGame;
 #[derive(Default)]
@@ -54,6 +60,8 @@ fn chart() -> Result<Chart<Flow>, BuildError> {
             s.update(|cx| act(cx, |play| play.catch_up(Play::step_scripted)));
             s.on_value(Confirm).run(|cx, _| act(cx, Play::restart)).to::<Playing>();
             s.on_value(NewGame).to::<Playing>();
+            s.state::<Card>(|s| _ = s.on_value(Edited).to::<Uncovered>());
+            s.state::<Uncovered>(|s| _ = s.on_value(Back).to::<Card>());
         })
         .state::<InGame>(|s| {
             s.on_value(NewGame).to::<Playing>().reenter();
@@ -97,6 +105,8 @@ fn is_over(cx: &mut Cx<Flow>) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Screen {
     Title,
+    /// The game behind the title, with the card taken away.
+    Script,
     Playing,
     Paused,
     Rewinding,
@@ -128,7 +138,8 @@ impl Screens {
         self.fsm.tick(&mut self.world, &mut frame, dt)?;
         frame.result?;
         Ok(match play.game.outcome() {
-            _ if self.shows::<Title>() => Screen::Title,
+            _ if self.shows::<Card>() => Screen::Title,
+            _ if self.shows::<Uncovered>() => Screen::Script,
             _ if self.shows::<Paused>() => Screen::Paused,
             _ if self.shows::<Rewinding>() => Screen::Rewinding,
             Some(outcome) if self.shows::<GameOver>() => Screen::GameOver(outcome),

@@ -12,6 +12,11 @@ use crate::screens::{Command, Screen, Screens};
 use crate::stopwatch::Stopwatch;
 use crate::view::View;
 
+/// The guards of the default game.
+pub const GUARDS: u32 = 10;
+/// The default seed, which brings a chase, a fight and an escape early.
+pub const SEED: u64 = 20;
+
 /// The settings for a window of `size` pixels.
 pub fn conf(size: UVec2) -> Conf {
     Conf {

@@ -21,7 +21,7 @@ use crate::stopwatch::Stopwatch;
 
 /// The narrowest map that the inspector stands beside without being asked.
 const LEAST_MAP: f32 = 440.0;
-/// The most of the window's height that the list of keys takes without being asked.
+/// The most of the window's height that the list of keys takes from the map without being asked.
 const HELP_SHARE: f32 = 0.17;
 
 /// What the window shows, apart from the game itself.
@@ -104,8 +104,10 @@ impl View {
     }
 
     fn shows_help(&self) -> bool {
-        let all = Bar::keys(&HELP, screen_width() - self.inspector.width());
-        self.wants_help.unwrap_or(all.height <= screen_height() * HELP_SHARE)
+        let width = screen_width() - self.inspector.width();
+        let spare = screen_height() * (1.0 - HELP_SHARE) - width * COMPOUND.y / COMPOUND.x;
+        let room = screen_height() * HELP_SHARE + spare.max(0.0) / 2.0;
+        self.wants_help.unwrap_or(Bar::keys(&HELP, width).height <= room)
     }
 
     pub fn draw(&mut self, play: &Play, screen: Screen) {

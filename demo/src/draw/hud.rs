@@ -93,6 +93,7 @@ pub fn screen(screen: Screen, map: Area) {
     const AGAIN: &str = "Enter plays again. Hold R to rewind.";
     match screen {
         Screen::Playing => {}
+        Screen::Script => banner(map, "A script is playing. Enter to play yourself."),
         Screen::Paused => banner(map, "Paused. P resumes, N steps one tick."),
         Screen::Rewinding => banner(map, "<< Rewinding"),
         Screen::GameOver(Outcome::Won) => card(map, "The gem is yours", GOLD, &[AGAIN]),

@@ -5,18 +5,19 @@ use std::path::PathBuf;
 use clap::{Parser, ValueEnum, value_parser};
 
 use crate::controls::MAX_GUARDS;
+use crate::session::{GUARDS, SEED};
 
 /// A small stealth game whose guards and screens run on hecs-fsm.
 #[derive(Parser)]
 #[command(version)]
 pub struct Options {
     /// How many guards; the map grows by one compound for every ten
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = GUARDS)]
     #[arg(value_parser = value_parser!(u32).range(..=i64::from(MAX_GUARDS)))]
     pub guards: u32,
 
     /// Seeds the guards and the scripted intruders
-    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(long, value_name = "N", default_value_t = SEED)]
     pub seed: u64,
 
     /// Stop after N ticks, 60 to a second [default: 1200 when the script plays]
