@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use benches::cycle::{self, Scene, State, Width};
 use benches::race::Track;
+use benches::report::Part;
 use benches::workers;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, value_parser};
@@ -38,11 +39,16 @@ pub enum Command {
     Guards(RaceOptions),
     /// Race heavy per-entity work on one thread against the same on two
     Threads(RaceOptions),
-    /// Measure every target and weak case, print the tables and draw the plots
+    /// Measure all that docs/performance.md shows, print the tables and draw the plots
     Report {
-        /// The existing folder that gets the two plots
+        /// Measure only these parts [default: all]
+        parts: Vec<Part>,
+        /// The existing folder that gets the plots
         #[arg(long, value_name = "DIR", default_value = "docs", value_parser = folder)]
         plots: PathBuf,
+        /// Also replace the tables in this Markdown file, such as docs/performance.md
+        #[arg(long, value_name = "FILE", value_parser = file)]
+        page: Option<PathBuf>,
     },
 }
 
@@ -119,4 +125,8 @@ fn share(text: &str) -> Result<f64, &'static str> {
 fn folder(text: &str) -> Result<PathBuf, &'static str> {
     let folder = Some(PathBuf::from(text)).filter(|path| path.is_dir());
     folder.ok_or("no such folder")
+}
+
+fn file(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_file()).ok_or("no such file")
 }

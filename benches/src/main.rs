@@ -6,8 +6,9 @@ use std::io::{Write, stdout};
 
 use anyhow::Result;
 use benches::race::{Standings, Track};
+use benches::report::Part;
 use benches::{cycle, game, report, table, threads, workers};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use cli::{Cli, Command, RaceOptions};
 
 fn main() -> Result<()> {
@@ -33,7 +34,10 @@ fn main() -> Result<()> {
             print_races(&options, &[threads::ENTITIES], None, threads::race)
         }
         Some(Command::Guards(options)) => print_races(&options, &game::COUNTS, None, game::race),
-        Some(Command::Report { plots }) => report::write(&Track::default(), &plots, &mut stdout()),
+        Some(Command::Report { parts, plots, page }) => {
+            let parts = if parts.is_empty() { Part::value_variants() } else { &parts };
+            report::write(parts, &plots, page.as_deref(), &mut stdout())
+        }
     }
 }
 

@@ -1,9 +1,39 @@
 //! Markdown tables, ready to paste into the docs.
 
+use std::fmt;
+
 use tabled::builder::Builder;
 use tabled::settings::Style;
 
 use crate::race::Standings;
+
+/// A table, and the title by which the docs give it a place.
+#[derive(Debug, PartialEq)]
+pub struct Titled {
+    /// The title.
+    pub title: String,
+    /// The Markdown, header included.
+    pub rows: String,
+}
+
+impl Titled {
+    /// Gives `rows` a title.
+    pub fn new(title: &str, rows: String) -> Self {
+        Self { title: title.to_owned(), rows }
+    }
+
+    /// Reads back the tables that were displayed into `text`.
+    pub fn find_all(text: &str) -> Vec<Self> {
+        let tables = text.split("## ").filter_map(|section| section.split_once("\n\n"));
+        tables.map(|(title, rows)| Self::new(title, rows.trim_end().to_owned())).collect()
+    }
+}
+
+impl fmt::Display for Titled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "## {}\n\n{}", self.title, self.rows)
+    }
+}
 
 /// Lays out `rows` under `header`.
 pub fn markdown<H: Into<String>>(
@@ -73,4 +103,16 @@ fn rounded(value: f64) -> String {
         _ => 2,
     };
     format!("{value:.decimals$}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Titled, markdown};
+
+    #[test]
+    fn displayed_tables_read_back() {
+        let table = |title| Titled::new(title, markdown(["Name"], [vec!["a".to_owned()]]));
+        let tables = [table("First"), table("Second")];
+        assert_eq!(Titled::find_all(&format!("{}\n{}\n", tables[0], tables[1])), tables);
+    }
 }

@@ -56,6 +56,7 @@ fn bad_options_are_refused_by_name() {
         "workers --only statig",
         "--turns 0",
         "--unknown",
+        "report --page no/such/page.md",
         "report --plots no/such/folder",
     ] {
         let output = run(arguments);

@@ -4,6 +4,7 @@ mod mail;
 mod population;
 mod regions;
 mod rig;
+mod sheet;
 mod snapshots;
 mod stopwatch;
 mod time;
@@ -12,13 +13,15 @@ mod transitions;
 use anyhow::Result;
 use benches::heap::{self, Counting};
 use benches::{table, threads};
-use stopwatch::{Step, Stopwatch};
+use clap::Parser;
+use sheet::Sheet;
+use stopwatch::Step;
 
 // Snapshots are compared with a copy of as many bytes as they hold.
 #[global_allocator]
 static HEAP: &Counting = heap::COUNTING;
 
-const COUNTS: [u32; 3] = [100, 10_000, 1_000_000];
+const COUNTS: [u32; 2] = [100, 100_000];
 
 /// A name for the filter, a description for the table, and what to time for an entity count.
 type Feature = (&'static str, &'static str, fn(u32) -> Result<Step>);
@@ -64,48 +67,44 @@ const PER_TICK: &[Feature] = &[
     ("one-despawn", "one entity is replaced by a new one", population::one_replaced),
 ];
 
-fn main() {
-    let mut stopwatch = Stopwatch::from_arguments();
-    let tables = [
-        features(&mut stopwatch, "Time per entity", PER_ENTITY, f64::from),
-        features(&mut stopwatch, "Time per tick", PER_TICK, |_| 1.0),
-        snapshots::measure(&mut stopwatch),
-        regions::measure(&mut stopwatch),
-        heavy_work(&mut stopwatch),
-    ];
-    for table in tables.into_iter().flatten() {
-        println!("\n{table}");
-    }
+fn main() -> Result<()> {
+    let sheet = Sheet::parse();
+    features(&sheet, "Time per entity", PER_ENTITY, f64::from)?;
+    features(&sheet, "Time per tick", PER_TICK, |_| 1.0)?;
+    snapshots::measure(&sheet)?;
+    regions::measure(&sheet)?;
+    heavy_work(&sheet)
 }
 
 fn features(
-    stopwatch: &mut Stopwatch,
+    sheet: &Sheet,
     unit: &str,
     features: &[Feature],
     divisor: fn(u32) -> f64,
-) -> Option<String> {
-    let rows = features.iter().map(|&(name, description, set_up)| {
+) -> Result<()> {
+    let cases = features.iter().map(|&(name, description, set_up)| (name, (description, set_up)));
+    let [small, large] = COUNTS.map(table::count);
+    sheet.table(unit, &[unit, &small, &large], cases, |(description, set_up)| {
         let times = COUNTS.map(|entities| {
-            let time = stopwatch.time(name, entities, || set_up(entities))?;
-            Some(table::time(time / divisor(entities)))
+            Ok(table::time(stopwatch::time(set_up(entities)?)? / divisor(entities)))
         });
-        (vec![format!("`{name}`"), description.to_owned()], times.into())
-    });
-    let header = ["Name".to_owned(), unit.to_owned()];
-    stopwatch::table(header.into_iter().chain(COUNTS.map(table::count)), rows)
+        [Ok(description.to_owned())].into_iter().chain(times).collect()
+    })
 }
 
-fn heavy_work(stopwatch: &mut Stopwatch) -> Option<String> {
-    let rows = [100, 1_000, threads::ENTITIES, 100_000].map(|entities| {
-        let [one, two] = [1, 2].map(|threads| {
-            stopwatch.time(&format!("threads-{threads}"), entities, || {
-                let mut contender = threads::contender(entities, threads)?;
-                Ok(Box::new(move || contender.frame()))
-            })
+fn heavy_work(sheet: &Sheet) -> Result<()> {
+    let cases = [100, threads::ENTITIES].map(|entities| ("threads", entities));
+    sheet.table("Threads", &["Entities", "1 thread", "2 threads", "Speed-up"], cases, |entities| {
+        let [one, two] = [1, 2].map(|threads| -> Result<Step> {
+            let mut contender = threads::contender(entities, threads)?;
+            Ok(Box::new(move || contender.frame()))
         });
-        let speedup = one.zip(two).map(|(one, two)| table::ratio(one / two));
-        let cells = vec![one.map(table::time), two.map(table::time), speedup];
-        (vec![table::count(entities)], cells)
-    });
-    stopwatch::table(["Entities", "1 thread", "2 threads", "Speed-up"], rows)
+        let [one, two] = stopwatch::in_turns([one?, two?])?;
+        Ok(vec![
+            table::count(entities),
+            table::time(one),
+            table::time(two),
+            table::ratio(one / two),
+        ])
+    })
 }

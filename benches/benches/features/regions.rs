@@ -9,7 +9,8 @@ use hecs_fsm::{Fsm, StateBuilder};
 
 use crate::rig::Expect::Changes;
 use crate::rig::{Rig, Subject, chart};
-use crate::stopwatch::{self, Stopwatch};
+use crate::sheet::Sheet;
+use crate::stopwatch::{self, Step};
 
 const ENTITIES: u32 = 100_000;
 const MOVERS: usize = ENTITIES as usize / 100;
@@ -24,7 +25,7 @@ struct Turn<const R: u8>;
 /// How to declare one region, and how to send it its message.
 type Handles = (fn(&mut StateBuilder<Subject>), fn(&mut Fsm<Subject>, Entity));
 
-const REGIONS: [Handles; 6] = [
+static REGIONS: [Handles; 6] = [
     handles::<0>(),
     handles::<1>(),
     handles::<2>(),
@@ -52,29 +53,27 @@ const fn handles<const R: u8>() -> Handles {
     (declare, |fsm, entity| fsm.send(entity, Turn::<R>))
 }
 
-pub fn measure(stopwatch: &mut Stopwatch) -> Option<String> {
-    let rows = (1..=REGIONS.len()).map(|count| {
+pub fn measure(sheet: &Sheet) -> Result<()> {
+    let header = ["Regions", "Archetypes", "Tick with no churn", "Tick with 1% churn"];
+    sheet.table("Regions", &header, [1, 2, 4, 6].map(|count| ("regions", count)), |count| {
         let regions = &REGIONS[..count];
-        let mut archetypes = None;
-        let mut time = |name, movers| {
-            stopwatch.time(&format!("regions-{count}-{name}"), ENTITIES, || {
-                let rig = scattered(regions)?;
-                let occupied = rig.world.archetypes().filter(|found| !found.is_empty());
-                archetypes = Some(occupied.count().to_string());
-                let (mut rng, mut next) = (Rng::with_seed(4), (0..rig.crowd.len()).cycle());
-                rig.in_all(Changes(movers), move |rig| {
-                    for place in next.by_ref().take(movers) {
-                        let (_, send) = regions[rng.usize(..count)];
-                        send(&mut rig.fsm, rig.crowd[place]);
-                    }
-                })
-            })
-        };
-        let [still, churning] = [time("still", 0), time("churn", MOVERS)];
-        let results = vec![archetypes, still.map(table::time), churning.map(table::time)];
-        (vec![count.to_string()], results)
-    });
-    stopwatch::table(["Regions", "Archetypes", "Tick with no churn", "Tick with 1% churn"], rows)
+        let [still, churning] = [scattered(regions)?, scattered(regions)?];
+        let archetypes = still.world.archetypes().filter(|found| !found.is_empty()).count();
+        let times =
+            stopwatch::in_turns([churn(still, regions, 0)?, churn(churning, regions, MOVERS)?])?;
+        Ok([[count, archetypes].map(|number| number.to_string()), times.map(table::time)].concat())
+    })
+}
+
+/// In each tick, `movers` entities change state in one of their regions.
+fn churn(rig: Rig, regions: &'static [Handles], movers: usize) -> Result<Step> {
+    let (mut rng, mut next) = (Rng::with_seed(4), (0..rig.crowd.len()).cycle());
+    rig.in_all(Changes(movers), move |rig| {
+        for place in next.by_ref().take(movers) {
+            let (_, send) = regions[rng.usize(..regions.len())];
+            send(&mut rig.fsm, rig.crowd[place]);
+        }
+    })
 }
 
 /// A crowd spread at random over every combination of the regions' states.

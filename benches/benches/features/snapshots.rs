@@ -8,44 +8,42 @@ use benches::cycle::body::Body;
 use benches::{heap, table};
 use hecs_fsm::{ChartBuilder, WorldCopier};
 
+use crate::COUNTS;
 use crate::rig::{Flip, NEVER, Rig, Subject, chart, toggle};
-use crate::stopwatch::{self, Step, Stopwatch};
+use crate::sheet::Sheet;
+use crate::stopwatch::{self, Step};
 use crate::time::timed_toggle;
 
 /// A name, a chart, and how many freed ids there are for each entity.
 type Case = (&'static str, fn() -> ChartBuilder<Subject>, u32);
 
 const CASES: [Case; 3] = [
-    ("flat", || toggle(chart()), 0),
-    ("timeouts", || timed_toggle(NEVER), 0),
-    ("freed-ids", || toggle(chart()), 1),
+    ("snapshot-flat", || toggle(chart()), 0),
+    ("snapshot-timeouts", || timed_toggle(NEVER), 0),
+    ("snapshot-freed-ids", || toggle(chart()), 1),
 ];
 
-pub fn measure(stopwatch: &mut Stopwatch) -> Option<String> {
-    let mut rows = Vec::new();
-    for (case, chart, freed) in CASES {
-        for entities in [1_000, 100_000] {
-            let scene = Scene { freed: freed * entities, ..Scene::new(entities, 0.0) };
-            let mut time = |name, set_up: fn(Rig) -> Result<Step>| {
-                stopwatch.time(&format!("snapshot-{case}-{name}"), entities, || {
-                    let mut rig = Rig::in_scene(chart().cloneable::<(Flip,)>(), &scene)?;
-                    flip_one_in(2, &mut rig)?;
-                    set_up(rig)
-                })
-            };
-            let (bytes, take) = (time("bytes", copy_bytes), time("take", take));
-            let results = vec![
-                bytes.map(table::time),
-                take.map(table::time),
-                take.zip(bytes).map(|(take, bytes)| table::ratio(take / bytes)),
-                time("restore", restore).map(table::time),
-                time("world", copy_world).map(table::time),
-            ];
-            rows.push((vec![format!("`{case}`"), table::count(entities)], results));
-        }
-    }
-    let header = ["Case", "Entities", "Plain copy", "Snapshot", "Ratio", "Restore", "World copy"];
-    stopwatch::table(header, rows)
+pub fn measure(sheet: &Sheet) -> Result<()> {
+    let cases = CASES.into_iter().flat_map(|(name, chart, freed)| {
+        COUNTS.map(|entities| {
+            (name, (chart, Scene { freed: freed * entities, ..Scene::new(entities, 0.0) }))
+        })
+    });
+    let header =
+        ["Entities", "Plain copy", "Snapshot", "Restore", "World copy", "Restore ÷ snapshot"];
+    sheet.table("Snapshots", &header, cases, |(chart, scene)| {
+        let rig = || -> Result<Rig> {
+            let mut rig = Rig::in_scene(chart().cloneable::<(Flip,)>(), &scene)?;
+            flip_one_in(2, &mut rig)?;
+            Ok(rig)
+        };
+        let steps = [copy_bytes(rig()?)?, take(rig()?)?, restore(rig()?)?, copy_world(rig()?)?];
+        let times @ [_, take, restore, _] = stopwatch::in_turns(steps)?;
+        let mut row = vec![table::count(scene.entities)];
+        row.extend(times.map(table::time));
+        row.push(table::ratio(restore / take));
+        Ok(row)
+    })
 }
 
 fn flip_one_in(share: usize, rig: &mut Rig) -> Result<()> {

@@ -5,7 +5,7 @@
 use anyhow::{Context, Result};
 use benches::cycle::{self, Cycle, Cycler, ENUM, Scene, Script, WithFsm};
 use benches::heap::{self, Counting};
-use benches::table;
+use benches::table::{self, Titled};
 use hecs_fsm::Agent;
 
 #[global_allocator]
@@ -16,7 +16,8 @@ const SCENE: Scene = Scene::new(100_000, 0.01);
 const FRAMES: usize = 64;
 
 fn main() -> Result<()> {
-    println!("{SCENE}\n\n{}\n\n{}", library_state()?, contenders()?);
+    println!("{}", Titled::new("Memory of the library", library_state()?));
+    println!("{}", Titled::new("Memory of the world", contenders()?));
     Ok(())
 }
 

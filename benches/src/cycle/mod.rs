@@ -27,6 +27,8 @@ use crate::race::{Contender, Standings, Track};
 pub const BATCHED: &str = "hecs-fsm";
 /// This library, with nothing listed.
 pub const PLAIN: &str = "hecs-fsm-plain";
+/// Every way in which this library takes part.
+pub const LIBRARY: [&str; 2] = [BATCHED, PLAIN];
 /// An enum component and a `match`.
 pub const ENUM: &str = "enum";
 /// Boxed state objects and a queue per entity.

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::TYPICAL;
-use crate::cycle::{self, BATCHED, ENUM, PLAIN, Scene};
+use super::races::TYPICAL;
+use crate::cycle::{self, BATCHED, ENUM, LIBRARY, Scene};
 use crate::race::{Standings, Track};
 
-const CHURNS: [f64; 13] =
-    [0.0, 0.01, 0.02, 0.03, 0.04, 0.06, 0.08, 0.1, 0.125, 0.15, 0.2, 0.3, 0.4];
+const CHURNS: [f64; 11] = [0.0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3, 0.4];
 /// The sweep ends once the enum is this many times as fast: later races are slow and add nothing.
 const FAR_BEHIND: f64 = 1.4;
 
@@ -18,7 +17,8 @@ impl ChurnSweep {
     pub fn measure(track: &Track) -> Result<Self> {
         let mut races = Vec::new();
         for churn in CHURNS {
-            let race = cycle::race(track, &Scene { churn, ..TYPICAL }, &[BATCHED, PLAIN, ENUM])?;
+            let names = [&LIBRARY[..], &[ENUM]].concat();
+            let race = cycle::race(track, &Scene { churn, ..TYPICAL }, &names)?;
             let far_behind = race.speedup(ENUM, &[BATCHED]) > Some(FAR_BEHIND);
             races.push((churn, race));
             if far_behind {

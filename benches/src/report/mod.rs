@@ -1,63 +1,71 @@
-//! Measures what `docs/performance.md` publishes: the targets, the weak cases and the two plots.
+//! Measures all that `docs/performance.md` publishes, and writes it there.
 
 mod churn;
+mod page;
 mod plot;
-mod targets;
+mod programs;
+mod races;
 
+use std::fs;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use clap::ValueEnum;
 
-use crate::cycle::{self, BATCHED, ENUM, PLAIN, Scene, State, Width};
-use crate::race::{Standings, Track};
-use crate::table;
-use churn::ChurnSweep;
+use crate::race::Track;
+use crate::table::Titled;
 
-/// The scene that the headline figures come from.
-const TYPICAL: Scene = Scene::new(100_000, 0.01);
+/// A group of tables that can be measured without the others.
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Part {
+    /// The workers workload
+    Workers,
+    /// The guard game
+    Guards,
+    /// The cycle workload
+    Cycle,
+    /// What each feature costs
+    Features,
+    /// Bytes per entity
+    Memory,
+    /// The time that a chart adds to a release build
+    BuildTime,
+}
 
-/// Writes the tables to `out` as their races end, and draws the plots into the folder `plots`.
-pub fn write(track: &Track, plots: &Path, out: &mut impl Write) -> Result<()> {
-    let everyone = cycle::names();
-    let sizes: Vec<Standings> = (cycle::COUNTS.iter())
-        .map(|&entities| cycle::race(track, &Scene { entities, ..TYPICAL }, &everyone))
-        .collect::<Result<_>>()?;
-    writeln!(out, "## By entity count\n\n{}\n", table::by_entities(&sizes))?;
-    plot::by_entities(&sizes, &plots.join("frame-time-by-entities.svg"))?;
+impl Part {
+    fn measure(self, track: &Track, plots: &Path) -> Result<Vec<Titled>> {
+        match self {
+            Self::Workers => races::workers(track, plots),
+            Self::Guards => races::guards(track),
+            Self::Cycle => races::cycle(track, plots),
+            Self::Features => programs::features(),
+            Self::Memory => programs::memory(),
+            Self::BuildTime => programs::build_time(),
+        }
+    }
+}
 
-    let churn = ChurnSweep::measure(track)?;
-    plot::by_churn(&churn, &plots.join("frame-time-by-churn.svg"))?;
-    writeln!(out, "## Targets\n\n{}\n", targets::measure(track, &sizes, &churn)?)?;
-
-    writeln!(out, "## Where markers lose\n\n{}", weak_cases(track)?)?;
+/// Measures each of `parts`. As each ends, its tables go to `out` and replace those in the Markdown
+/// file `page`, and its plots go into the folder `plots`.
+pub fn write(
+    parts: &[Part],
+    plots: &Path,
+    page: Option<&Path>,
+    out: &mut impl Write,
+) -> Result<()> {
+    for part in parts {
+        let tables = part.measure(&Track::default(), plots)?;
+        tables.iter().try_for_each(|table| writeln!(out, "{table}"))?;
+        if let Some(path) = page {
+            refresh(path, &tables).with_context(|| format!("cannot refresh {}", path.display()))?;
+        }
+    }
     Ok(())
 }
 
-fn weak_cases(track: &Track) -> Result<String> {
-    let wide = |churn| Scene { churn, width: Width::Wide, ..TYPICAL };
-    let mostly = |state| Scene { mostly: Some(state), ..TYPICAL };
-    let scenes = [
-        Scene { churn: 0.3, ..TYPICAL },
-        wide(0.01),
-        wide(0.1),
-        mostly(State::Idle),
-        mostly(State::Patrol),
-        mostly(State::Chase),
-        Scene { entities: 10, ..TYPICAL },
-    ];
-    let row = |scene: &Scene| {
-        let race = cycle::race(track, scene, &[BATCHED, PLAIN, ENUM])?;
-        let speedup = |name| race.speedup(name, &[ENUM]).map(table::ratio);
-        let cells = [
-            Some(scene.to_string()),
-            race.frame_ns(ENUM).map(table::time),
-            speedup(BATCHED),
-            speedup(PLAIN),
-        ];
-        cells.into_iter().collect::<Option<_>>().context("a contender is missing")
-    };
-    let rows: Vec<_> = scenes.iter().map(row).collect::<Result<_>>()?;
-    let header = ["Case", "`enum` frame", "`hecs-fsm` speed-up", "`hecs-fsm-plain` speed-up"];
-    Ok(table::markdown(header, rows))
+fn refresh(path: &Path, tables: &[Titled]) -> Result<()> {
+    let text = fs::read_to_string(path)?;
+    let text = tables.iter().try_fold(text, |text, table| page::replace(&text, table))?;
+    Ok(fs::write(path, text)?)
 }
