@@ -27,14 +27,15 @@ impl Cycle for WithEnum {
             let state = states.get_mut(entity).context("no such entity")?;
             *state = state.next();
         }
-        self.world.query_mut::<(&State, Parts)>().into_iter().for_each(
-            |(state, parts)| match state {
+        // This body cannot vectorise, and `for` measures faster here than `for_each`.
+        for (state, parts) in self.world.query_mut::<(&State, Parts)>() {
+            match state {
                 State::Idle => {}
                 State::Patrol => patrol(parts.position, parts.velocity),
                 State::Chase => chase(parts.position, parts.goal),
                 State::Attack => attack(parts.stamina),
-            },
-        );
+            }
+        }
         Ok(())
     }
 
