@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use hecs::Entity;
 use hecs_fsm::{
-    Chart, Delay, EdgeId, EdgeInfo, Event, Fate, Fsm, Inspection, Machine, Pending, StateId,
+    Chart, Delay, Fsm, Machine, StateId, debug::EdgeId, debug::EdgeInfo, debug::Event, debug::Fate,
+    debug::Inspection, debug::Pending,
 };
 
 use crate::pen::brief;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hecs_fsm::{Chart, Fsm, Machine, StateId, StateKind, StateRef};
+use hecs_fsm::{Chart, Fsm, Machine, StateId, StateRef, debug::StateKind};
 use macroquad::prelude::*;
 
 use crate::layout::{self, Frame, Node, TITLE};

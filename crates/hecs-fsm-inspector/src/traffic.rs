@@ -1,6 +1,6 @@
 //! Works out which edges were taken lately, from the machine's running totals.
 
-use hecs_fsm::{EdgeInfo, Fsm, Machine};
+use hecs_fsm::{Fsm, Machine, debug::EdgeInfo};
 
 /// Ticks for which an edge stays lit.
 const FADE: f32 = 45.0;

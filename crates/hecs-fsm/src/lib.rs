@@ -72,49 +72,44 @@ macro_rules! for_each_tuple {
     };
 }
 
-mod agent;
-mod batch;
-mod builder;
-mod census;
-mod change;
-mod chart;
-mod cx;
-mod debug;
-mod engine;
-mod fault;
-mod fsm;
-mod limits;
-mod lookup;
-mod mail;
-mod marker;
-mod moves;
-mod persist;
-mod plan;
-mod roster;
-mod run;
-mod schedule;
-mod stops;
-mod system;
-mod time;
+#[macro_use]
+mod examples;
 
-pub use agent::{Agent, Machine, Start};
-pub use batch::{Batch, Outcomes, Received};
-pub use builder::{
-    BuildError, ChartBuilder, ChartFault, DynMarker, EdgeBuilder, On, StateBuilder, SystemBuilder,
-    Untyped,
+// Each layer imports only from those before it.
+mod base;
+
+mod chart;
+
+mod mail;
+
+mod store;
+
+mod moves;
+
+mod log;
+
+mod hooks;
+
+mod tick;
+
+mod fsm;
+
+pub mod build;
+pub mod debug;
+mod persist;
+
+pub use base::{
+    Agent, Cause, Change, Clock, Delay, Fault, FaultKind, Faults, HookResult, Limits, Machine,
+    Marker, Start, StateId, StateRef, Take, Ticks, Types,
 };
-pub use change::{Cause, Change};
-pub use chart::{Chart, EdgeInfo, History, StateInfo, StateKind};
-pub use cx::Cx;
-pub use debug::{Event, Fate, Flap, Inspection, Pending, Record, Traced};
-pub use fault::{Fault, FaultKind, Faults, HookResult, IntoHookResult};
-pub use fsm::{Fsm, Phase};
-pub use limits::Limits;
-pub use mail::{Done, Dropped, MailHandle, Mailbox, Outbox};
-pub use marker::{EdgeId, Marker, StateId, StateRef};
-pub use moves::{Movable, MoveList, Take, Unlisted};
+#[doc(inline)]
+pub use build::{BuildError, ChartBuilder, DynMarker, EdgeBuilder, StateBuilder};
+pub use chart::{Done, History};
+pub use fsm::Fsm;
+pub use hooks::{Chart, Cx, SystemCx};
+pub use log::Traced;
+pub use mail::{MailHandle, Mailbox, Outbox, relay};
 #[cfg(feature = "serde")]
 pub use persist::Save;
-pub use persist::{CloneList, PersistError, Snapshot, WorldCopier};
-pub use system::{SystemCx, TakesQuery};
-pub use time::{Clock, Delay, Ticks};
+pub use persist::{PersistError, Snapshot, WorldCopier};
+pub use tick::Phase;

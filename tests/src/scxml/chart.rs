@@ -5,7 +5,8 @@ use super::{
     pool::{POOL, Pooled},
 };
 use hecs_fsm::{
-    BuildError, Chart, Cx, Done, EdgeBuilder, Machine, StateBuilder, StateKind, Untyped,
+    BuildError, Chart, Cx, Done, EdgeBuilder, Machine, StateBuilder, build::Untyped,
+    debug::StateKind,
 };
 use std::{collections::BTreeSet, slice::Iter, time::Duration};
 
@@ -98,7 +99,7 @@ fn perform(actions: &[Action]) -> impl Fn(&mut Cx<Scxml>) + use<> {
                     } else {
                         cx.mail.send_after(cx.entity, delay, Event(name));
                     }
-                    cx.context.insert(cx.clock().time().saturating_add(delay));
+                    cx.context.insert(cx.clock.time().saturating_add(delay));
                 }
             }
         }

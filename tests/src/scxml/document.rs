@@ -1,7 +1,7 @@
 //! Reads SCXML into a tree, and refuses whatever the runner would not honour.
 
 use super::{CaseError, condition::Condition, pool::POOL};
-use hecs_fsm::{History, StateKind};
+use hecs_fsm::{History, debug::StateKind};
 use roxmltree::Node;
 use std::time::Duration;
 

@@ -40,14 +40,15 @@ fn a_marker_edited_by_a_hook_is_put_right_before_the_tick_returns() {
 }
 
 #[test]
-fn a_swap_hidden_by_a_despawn_shows_at_the_next_transition() {
+fn a_despawn_does_not_hide_a_swap() {
     let mut game = Game::new(toggle());
     let crowd = game.crowd(2);
     game.tell(crowd[1], Go);
     game.world.despawn(crowd[1]).unwrap();
     game.world.exchange_one::<A, B>(crowd[0], B).unwrap();
     game.fsm.send(crowd[0], Go);
-    assert_eq!(game.faults(), [(Some(crowd[0]), "A".into(), FaultKind::MarkerMissing)]);
+    let mistakes = [("B", FaultKind::MarkerStray), ("A", FaultKind::MarkerMissing)];
+    assert_eq!(game.faults(), mistakes.map(|(state, kind)| (Some(crowd[0]), state.into(), kind)));
 }
 
 fn patient() -> ChartBuilder<Npc> {
@@ -62,7 +63,6 @@ fn patient() -> ChartBuilder<Npc> {
 
 #[test]
 fn nothing_that_waited_reaches_an_entity_spawned_after_clear() {
-    // Among many other entities the despawned are swept late, so both ways of noticing are tried.
     for bystanders in [0, 1000] {
         let mut game = Game::new(patient());
         let populate = |game: &mut Game| {
@@ -75,6 +75,7 @@ fn nothing_that_waited_reaches_an_entity_spawned_after_clear() {
         game.fsm.send_after(old, Ticks(2), Note(2));
         game.tick();
         game.fsm.send_after(old, Ticks(2), Note(3));
+        game.tick();
         game.log.clear();
         game.world.clear();
         assert_eq!(populate(&mut game), old);

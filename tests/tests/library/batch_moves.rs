@@ -20,12 +20,10 @@ impl Default for Parcel {
 fn deep() -> ChartBuilder<Npc> {
     chart()
         .state::<P>(|s| {
-            _ = s.state::<A>(|s| _ = s.state::<B>(|s| _ = s.on::<Go>().to::<Hunting>()))
+            _ = s.state::<A>(|s| _ = s.state::<B>(|s| _ = s.on::<Quarry>().hand_to::<Hunting>()))
         })
         .state::<C>(|s| {
-            s.state::<Hunting>(|s| {
-                _ = s.data(|cx| Ok(Quarry(cx.entity.id().to_string()))).on::<Go>().to::<P>()
-            });
+            s.state::<Hunting>(|s| _ = s.on::<Quarry>().to::<P>());
         })
         .batch::<(u32, Take<Parcel>)>()
 }
@@ -43,7 +41,11 @@ fn there_and_back(movers: usize, prepare: impl FnOnce(&mut World, &[Entity])) ->
         |game: &Game| game.world.get::<&Parcel>(crowd[199]).unwrap().0.as_ref().unwrap().0.as_ptr();
     let before = (HUSKS.get(), buffer(&game));
     for hunting in [true, false] {
-        crowd.iter().rev().take(movers).for_each(|&npc| game.fsm.send(npc, Go));
+        crowd
+            .iter()
+            .rev()
+            .take(movers)
+            .for_each(|&npc| game.fsm.send(npc, Quarry(npc.id().to_string())));
         game.tick();
         for (npc, id, parcel, quarry) in
             game.world.query_mut::<(Entity, &u32, &Parcel, Option<&Quarry>)>()

@@ -1,6 +1,7 @@
 //! The trace, the counters, inspection, diagrams and `tracing`.
 
 use crate::game::*;
+use hecs_fsm::debug::Pending;
 use std::sync::{Arc, Mutex};
 
 units!(Shout Later Left Right);

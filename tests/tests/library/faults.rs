@@ -92,7 +92,7 @@ fn a_state_that_is_not_in_the_chart_is_a_fault_wherever_it_is_named() {
 }
 
 #[test]
-fn a_state_whose_data_fails_to_build_is_entered_without_it() {
+fn a_state_whose_data_fails_to_build_is_not_entered() {
     let (mut game, npc) = Game::started(
         chart().state::<A>(|s| _ = s.on::<Go>().to::<Hunting>()).state::<Hunting>(|s| {
             s.data(|cx| cx.message::<Quarry>().cloned());
@@ -104,8 +104,6 @@ fn a_state_whose_data_fails_to_build_is_entered_without_it() {
         game.faults(),
         [(Some(npc), "Hunting".into(), FaultKind::NoSuchMessage(std::any::type_name::<Quarry>()))]
     );
-    assert!(game.has::<Hunting>(npc) && !game.has::<A>(npc));
-    game.tell(npc, Back);
     assert!(game.has::<A>(npc) && !game.has::<Hunting>(npc));
 }
 

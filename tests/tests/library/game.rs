@@ -1,7 +1,7 @@
 //! A world, a machine and a log of what its hooks did.
 
 pub use hecs::{Entity, World};
-pub use hecs_fsm::*;
+pub use hecs_fsm::{build::*, debug::*, *};
 pub use std::time::Duration;
 
 use serde::{Deserialize, Serialize};

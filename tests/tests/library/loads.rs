@@ -81,11 +81,13 @@ fn a_million_deferred_messages_stop_at_the_limit() {
 
 #[test]
 fn endless_pushes_stop_at_the_limit() {
-    let (mut game, npc) =
-        Game::started(chart().state::<A>(|s| _ = s.on::<Go>().push::<A>().reenter()));
+    let ring = (0..70).fold(chart(), |chart, n| {
+        chart.unmarked(&n.to_string(), |s| _ = s.on::<Go>().push_named(&((n + 1) % 70).to_string()))
+    });
+    let (mut game, npc) = Game::started(ring);
     (0..64).for_each(|_| _ = game.tell(npc, Go));
     game.fsm.send(npc, Go);
-    assert_eq!(game.faults(), [(Some(npc), "A".into(), FaultKind::StackFull)]);
+    assert_eq!(game.faults(), [(Some(npc), "64".into(), FaultKind::StackFull)]);
     assert_eq!(game.fsm.inspect(&game.world, npc).unwrap().stack.len(), 64);
 }
 

@@ -1,11 +1,10 @@
-//! Saves: exact, stable across chart changes, and safe when damaged.
+//! Saves beside hecs' own serializers: a load is the same as an unbroken run.
 
 use crate::{
     game::*,
-    snapshots::{future, in_full_swing, play, rich},
+    snapshots::{in_full_swing, play, rich},
 };
 use hecs::serialize::{column, row};
-use serde_json::{Value, json};
 
 /// Saves the game's own `u32`s through either of hecs' serializers.
 struct Components;
@@ -80,12 +79,12 @@ impl column::DeserializeContext for Components {
     }
 }
 
-fn save(game: &Game) -> Save {
+pub fn save(game: &Game) -> Save {
     game.fsm.save(&game.world).unwrap()
 }
 
 /// A new game from `world` and `save`, with the free list that hecs' serializers leave out.
-fn load(chart: ChartBuilder<Npc>, world: World, free_list: &[Entity], save: &Save) -> Game {
+pub fn load(chart: ChartBuilder<Npc>, world: World, free_list: &[Entity], save: &Save) -> Game {
     let mut game = Game { world, ..Game::new(chart) };
     game.world.set_freelist(free_list);
     game.fsm.load(&mut game.world, save).unwrap();
@@ -93,7 +92,7 @@ fn load(chart: ChartBuilder<Npc>, world: World, free_list: &[Entity], save: &Sav
     game
 }
 
-fn through_text(game: &Game, chart: ChartBuilder<Npc>) -> Game {
+pub fn through_text(game: &Game, chart: ChartBuilder<Npc>) -> Game {
     let world =
         row::serialize(&game.world, &mut Components, serde_json::value::Serializer).unwrap();
     let save = serde_json::from_str(&serde_json::to_string(&save(game)).unwrap()).unwrap();
@@ -157,16 +156,25 @@ fn a_save_loads_after_states_are_added_reordered_renamed_and_nested() {
 }
 
 #[test]
-fn a_type_that_cannot_be_saved_is_an_error_that_names_it() {
-    let (game, _) = Game::started(toggle().saved::<Go>("go").cloneable::<(Back,)>());
-    assert!(
-        game.fsm.save(&game.world).unwrap_err().to_string().starts_with("`Back` cannot be saved")
-    );
-    for chart in [rich(), rich().cloneable::<(u8,)>()] {
-        let (mut game, npc) = Game::started(chart);
-        game.fsm.send_after(npc, ms(5), 1u8);
-        assert_eq!(game.fsm.save(&game.world), Err(PersistError::NotSaved("u8")));
-    }
+fn the_types_that_cannot_be_saved_are_all_named_at_once() {
+    let (game, _) = Game::started(toggle().cloneable::<(Back,)>());
+    let error = game.fsm.save(&game.world).unwrap_err().to_string();
+    assert!(error.starts_with("`Back`, `Go` cannot be saved"), "{error}");
+
+    let (mut game, npc) = Game::started(chart().state::<A>(|s| _ = s.on_any().run(say("any"))));
+    game.fsm.send_after(npc, ms(5), 1u8);
+    assert_eq!(game.fsm.save(&game.world), Err(PersistError::NotSaved(vec!["u8"])));
+}
+
+#[test]
+fn mail_that_no_edge_could_take_needs_no_listing_and_is_still_counted() {
+    let (mut game, npc) = Game::started(rich());
+    game.fsm.send(npc, 1u8);
+    game.fsm.send_after(npc, ms(5), "later");
+    let mut loaded = through_text(&game, rich());
+    assert_eq!(save(&loaded), save(&game));
+    loaded.pass(ms(5));
+    assert_eq!(loaded.fsm.dropped().unwanted, 2);
 }
 
 #[test]
@@ -178,98 +186,4 @@ fn a_save_between_phases_is_refused() {
     game.tick();
     game.fsm.restore(&mut game.world, &snapshot).unwrap();
     assert_eq!(game.fsm.save(&game.world), Err(PersistError::MidTick));
-}
-
-const VERSION_1: &str = include_str!("../fixtures/save-version-1.json");
-const FIXTURE_TICKS: usize = 62;
-
-#[test]
-fn a_save_of_format_version_1_still_loads_whole() {
-    for part in [
-        "Urgent",
-        "Broadcast",
-        "deadline",
-        "\"Edge\"",
-        "Request",
-        "quarry",
-        "\"way\":null",
-        "\"stack\":[[",
-        "\"histories\":[[",
-        "\"starts\":[[",
-    ] {
-        assert!(VERSION_1.contains(part), "the fixture should hold {part}");
-    }
-    let mut expected = in_full_swing(FIXTURE_TICKS);
-    let mut world = World::new();
-    expected.world.iter().for_each(|entity| world.spawn_at(entity.entity(), (7u32,)));
-    let free_list: Vec<_> = expected.world.freelist().collect();
-    let mut loaded = load(rich(), world, &free_list, &serde_json::from_str(VERSION_1).unwrap());
-    assert_eq!(future(&mut loaded), future(&mut expected));
-}
-
-#[test]
-fn a_bad_save_gets_a_clear_error_and_changes_nothing() {
-    type Damage = fn(&mut Value);
-    let cases: [(Damage, &str); 11] = [
-        (|save| save["version"] = json!(2), "format version 2"),
-        (|save| save["body"]["clock"][0] = json!(1), "checksum does not match"),
-        (|save| save["body"]["clock"][1] = json!(u64::MAX), "out of range"),
-        (|save| save["body"]["states"][1] = json!("Asleep"), "names the state \"Asleep\""),
-        (|save| save["body"]["agents"][0]["active"] = json!([]), "empty set of states"),
-        (
-            |save| save["body"]["agents"][0]["active"][0]["state"] = json!(6),
-            "cannot be active together",
-        ),
-        (
-            |save| save["body"]["agents"][0]["active"][0]["state"] = json!(u32::MAX),
-            "no name for state",
-        ),
-        (
-            |save| save["body"]["agents"][0]["entity"] = json!(u64::MAX - 1),
-            "the world has no entity",
-        ),
-        (|save| save["body"]["agents"][1] = save["body"]["agents"][0].clone(), "twice"),
-        (|save| save["body"]["queue"][0][1][0] = json!("shout"), "saves no type by that name"),
-        (
-            |save| {
-                save["body"]["queue"][0][1] =
-                    json!(["quarry", [123, 255, 255, 255, 255, 255, 255, 255, 255]])
-            },
-            "\"quarry\" could not be",
-        ),
-    ];
-    let mut game = in_full_swing(5);
-    let before = save(&game);
-    for (damage, expected) in cases {
-        let mut text = serde_json::to_value(&before).unwrap();
-        damage(&mut text);
-        let error = match serde_json::from_value(text) {
-            Ok(damaged) => game.fsm.load(&mut game.world, &damaged).unwrap_err().to_string(),
-            Err(error) => error.to_string(),
-        };
-        assert!(error.contains(expected), "{error}");
-        assert_eq!(save(&game), before);
-    }
-    assert_eq!(future(&mut game), future(&mut in_full_swing(5)));
-}
-
-#[test]
-fn no_truncation_flipped_bit_or_absurd_length_gets_through() {
-    let mut game = in_full_swing(20);
-    let before = save(&game);
-    let bytes = postcard::to_stdvec(&before).unwrap();
-    for place in 0..bytes.len() {
-        let (head, tail) = bytes.split_at(place);
-        let flipped = [head, &[tail[0] ^ (1 << (place % 8))], &tail[1..]].concat();
-        let absurd = [head, &[255, 255, 255, 255, 255, 255, 255, 127], &tail[1..]].concat();
-        for damaged in [head, &flipped, &absurd] {
-            if let Ok(damaged) = postcard::from_bytes::<Save>(damaged) {
-                assert!(
-                    damaged == before || game.fsm.load(&mut game.world, &damaged).is_err(),
-                    "at byte {place}"
-                );
-            }
-        }
-    }
-    assert_eq!(save(&game), before);
 }

@@ -19,7 +19,7 @@ pub fn rich() -> ChartBuilder<Npc> {
                 s.on::<Go>().to::<Hunting>();
             });
             s.state::<Hunting>(|s| {
-                s.data(|cx| Ok(Quarry(format!("{:?}", cx.clock())))).after(ms(70)).to::<Dodge>();
+                s.data(|cx| Ok(Quarry(format!("{:?}", cx.clock)))).after(ms(70)).to::<Dodge>();
                 s.update(|cx| {
                     let quarry = cx.get::<&mut Quarry>()?;
                     quarry.0.push('.');
@@ -126,22 +126,116 @@ fn restoring_puts_markers_and_data_right_whatever_the_world_has() {
     assert!([started, unstarted].iter().all(|&late| game.world.entity(late).unwrap().is_empty()));
 }
 
+fn missing<T>(result: Result<T, PersistError>) -> Vec<&'static str> {
+    let Err(PersistError::NotCloneable(names)) = result else { panic!("no type was missed") };
+    names.into_iter().map(|name| name.rsplit("::").next().unwrap()).collect()
+}
+
 #[test]
-fn a_type_that_cannot_be_cloned_is_an_error_that_names_it() {
-    let (game, _) = Game::started(toggle().cloneable::<(Go,)>());
-    assert!(
-        game.fsm
-            .snapshot(&game.world)
-            .unwrap_err()
-            .to_string()
-            .starts_with("`Back` cannot be snapshotted")
-    );
+fn all_types_that_cannot_be_cloned_are_named_at_once() {
+    let (game, _) = Game::started(toggle());
+    assert_eq!(missing(game.fsm.snapshot(&game.world)), ["Back", "Go"]);
+    let text = game.fsm.snapshot(&game.world).unwrap_err().to_string();
+    assert!(text.contains("Back, Go"), "{text}");
+}
+
+#[test]
+fn mail_that_no_edge_could_take_meets_the_same_fate_after_a_restore() {
     let (mut game, npc) = Game::started(toggle().cloneable::<(Go, Back)>());
     game.fsm.send(npc, Note(1));
-    assert_eq!(
-        game.fsm.snapshot(&game.world).unwrap_err(),
-        PersistError::NotCloneable(std::any::type_name::<Note>())
-    );
+    game.fsm.send_after(npc, Ticks(1), Note(2));
+    game.fsm.send(npc, Go);
+    let snapshot = game.fsm.snapshot(&game.world).unwrap();
+    for unwanted in [2, 4] {
+        assert_eq!((game.tick().as_str(), game.fsm.dropped().unwanted), ("-A +B", unwanted));
+        game.fsm.restore(&mut game.world, &snapshot).unwrap();
+        game.fsm.snapshot(&game.world).unwrap();
+    }
+}
+
+#[test]
+fn mail_that_an_edge_for_any_message_could_take_must_be_listed() {
+    let (mut game, npc) =
+        Game::started(chart().state::<A>(|s| _ = s.on_any().to::<B>()).state::<B>(|_| {}));
+    game.fsm.send(npc, Note(1));
+    game.fsm.send_after(npc, Ticks(9), Go);
+    assert_eq!(missing(game.fsm.snapshot(&game.world)), ["Go", "Note"]);
+}
+
+#[test]
+fn mail_that_another_machine_could_take_must_be_listed() {
+    struct Door;
+    impl Machine for Door {
+        type Context<'a> = ();
+    }
+    let (mut game, _) = Game::started(chart().state::<A>(|_| {}));
+    let doors =
+        Chart::<Door>::builder().state::<C>(|s| _ = s.on::<Go>().to::<D>()).state::<D>(|_| {});
+    let mut doors = Fsm::new(doors.build().unwrap());
+    let door = game.world.spawn((Start::<Door>::default(),));
+    doors.tick(&mut game.world, &mut (), Duration::ZERO).unwrap();
+    game.fsm.send(door, Go);
+    game.fsm.send_after(door, Ticks(9), Back);
+    assert_eq!(missing(game.fsm.snapshot(&game.world)), ["Back", "Go"]);
+    relay(&game.world, [&mut game.fsm, &mut doors]);
+    game.fsm.snapshot(&game.world).unwrap();
+}
+
+#[test]
+fn paces_are_rolled_back() {
+    let timed = chart().state::<A>(|s| {
+        s.update(|cx| cx.context.push(cx.dt.to_string()));
+    });
+    let (mut game, slow) = Game::started(timed);
+    let other = game.spawn();
+    game.fsm.set_pace(slow, 0.5);
+    game.tick();
+    let snapshot = game.fsm.snapshot(&game.world).unwrap();
+    let sizes = |game: &Game| [slow, other].map(|npc| game.world.entity(npc).unwrap().len());
+    let expected = (sizes(&game), game.pass(ms(1000)));
+    game.fsm.set_pace(slow, 1.0);
+    game.fsm.set_pace(other, 0.0);
+    assert_eq!(game.pass(ms(1000)), "1");
+    game.fsm.restore(&mut game.world, &snapshot).unwrap();
+    assert_eq!((sizes(&game), game.pass(ms(1000))), expected);
+    assert_eq!([game.fsm.pace(slow), game.fsm.pace(other)], [0.5, 1.0]);
+}
+
+#[test]
+fn the_data_beside_a_start_is_rolled_back() {
+    let mut game = Game::new(rich());
+    game.world.spawn((Start::<Npc>::with_data(Hunting), Quarry("fox".into())));
+    let snapshot = game.fsm.snapshot(&game.world).unwrap();
+    for _ in 0..2 {
+        assert_eq!(game.tick(), "+Alive fox.");
+        game.fsm.restore(&mut game.world, &snapshot).unwrap();
+    }
+}
+
+#[test]
+fn a_copied_world_is_iterated_like_the_original_from_then_on() {
+    let build = || Game::new(rich().batch::<(u32,)>());
+    let mut game = build();
+    game.world.extend((0..200).map(|_| (7u32, Start::<Npc>::default())));
+    (0..10).for_each(|_| _ = play(&mut game));
+    let mut twin = build();
+    twin.world = WorldCopier::new().machine(game.fsm.chart()).copy(&game.world).unwrap();
+    twin.fsm.restore(&mut twin.world, &game.fsm.snapshot(&game.world).unwrap()).unwrap();
+    let order = |game: &Game| game.world.query::<Entity>().iter().collect::<Vec<_>>();
+    for _ in 0..40 {
+        assert_eq!(order(&twin), order(&game));
+        assert_eq!(play(&mut twin), play(&mut game));
+    }
+}
+
+#[test]
+fn a_snapshot_of_a_few_agents_is_small_in_a_large_world() {
+    let mut game = Game::new(rich());
+    game.world.extend((0..200_000).map(|_| (7u32,)));
+    game.crowd(10);
+    game.tick();
+    let taken = allocation_counter::measure(|| _ = game.fsm.snapshot(&game.world).unwrap());
+    assert!(taken.bytes_total < 20_000, "{taken:?}");
 }
 
 #[test]
@@ -195,29 +289,26 @@ fn a_world_copy_never_leaves_a_component_out() {
 fn a_world_copy_names_state_data_that_is_not_cloneable() {
     let (game, _) =
         Game::started(chart().state::<Hunting>(|s| _ = s.data(|_| Quarry(String::new()))));
-    assert_eq!(
-        copier(&game).copy(&game.world).err(),
-        Some(PersistError::NotCloneable(std::any::type_name::<Quarry>()))
-    );
+    assert_eq!(missing(copier(&game).copy(&game.world)), ["Quarry"]);
 }
 
 #[test]
-fn a_rollback_frees_the_mail_of_the_despawned_in_the_same_tick() {
+fn a_rollback_keeps_counters_and_limits_and_finds_the_despawned_again() {
     let mut game = Game::new(listener().cloneable::<(Note,)>());
     let crowd = game.crowd(100);
     game.fsm.send_after(crowd[0], Duration::MAX, Note(0));
     game.tick();
     game.world.despawn(crowd[0]).unwrap();
-    (0..20).for_each(|_| _ = game.tick());
     let snapshot = game.fsm.snapshot(&game.world).unwrap();
-    let ticks_until_freed = |game: &mut Game| {
-        let before = game.fsm.dropped().undeliverable;
-        (0..100)
-            .position(|_| game.tick().is_empty() && game.fsm.dropped().undeliverable > before)
-            .unwrap()
-    };
-    let first = ticks_until_freed(&mut game);
-    game.fsm.restore(&mut game.world, &snapshot).unwrap();
-    assert_eq!(game.fsm.dropped().undeliverable, 1, "counters are not rewound");
-    assert_eq!(ticks_until_freed(&mut game), first);
+    let mut limits = Limits::default();
+    limits.queued = 1;
+    game.fsm.set_limits(limits);
+    for lost in [1, 2] {
+        game.tick();
+        assert_eq!(game.fsm.despawned().map(|gone| gone.0).collect::<Vec<_>>(), [crowd[0]]);
+        game.fsm.restore(&mut game.world, &snapshot).unwrap();
+        assert_eq!(game.fsm.dropped().undeliverable, lost);
+    }
+    (0..2).for_each(|_| game.fsm.send(crowd[1], Note(0)));
+    assert_eq!(game.fsm.dropped().over_limit, 1);
 }

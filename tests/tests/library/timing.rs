@@ -112,6 +112,8 @@ fn periodic_work_comes_once_a_period_and_is_spread_evenly() {
             let polled = game.pass(ms(20)).matches('x').count();
             assert!(polled.abs_diff(100) <= 3, "{polled} of 1000 in one tick of ten");
         }
-        assert!(game.world.query_mut::<&f32>().into_iter().all(|total| (total - 0.6).abs() < 1e-6));
+        // 580 ms have passed since the start, and each entity's last run lies in the last period.
+        let mut totals = game.world.query_mut::<&f32>().into_iter();
+        assert!(totals.all(|total| (0.399..0.581).contains(total)));
     }
 }

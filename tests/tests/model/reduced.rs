@@ -99,7 +99,7 @@ fn a_held_edge_with_a_computed_target_keeps_waiting_after_a_load() {
         root.state::<S<'a'>>(|s| {
             s.hold_for(Ticks(2));
             s.on::<char>()
-                .guard(|cx, _| cx.clock().ticks() != 2)
+                .guard(|cx, _| cx.clock.ticks() != 2)
                 .to_computed(|cx| cx.chart().id(S::<'b'>).unwrap());
         });
         root.state::<S<'b'>>(|_| {});

@@ -1,14 +1,13 @@
-//! The structure of a validated chart, by id and free of the machine's type.
+//! The states, edges and message kinds of a chart, by index.
 
-use crate::{
-    Delay, EdgeId, FaultKind, StateId, StateRef,
-    mail::Kind,
-    marker::{Key, TypeKey},
-    moves::{Listed, MarkerOps, Swap},
+use super::Layout;
+use crate::base::{
+    Delay, EdgeId, EdgeIx, FaultKind, Kind, StateId, StateIx, StateKey, StateRef, Tag, TypeKey,
 };
 use alloc::{boxed::Box, collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 use core::{
     any::{Any, TypeId},
+    cmp::Reverse,
     iter,
     ops::Index,
 };
@@ -19,7 +18,7 @@ use hecs::TypeIdMap;
 pub enum StateKind {
     /// It has no children.
     Leaf,
-    /// It has no children, and reaching it makes its parent [`Done`](crate::Done).
+    /// It has no children, and reaching it makes its parent [`Done`].
     Final,
     /// One child is active at a time.
     Nested,
@@ -36,8 +35,13 @@ pub enum History {
     Deep,
 }
 
-/// The moments at which a state runs hooks.
+/// The message that a nested state raises when it reaches a final child, and that a parallel
+/// state raises when all its regions have. It holds the state that is done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Done(pub StateId);
+
+/// The moments at which a state runs hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Moment {
     Enter,
     Exit,
@@ -45,30 +49,32 @@ pub(crate) enum Moment {
     Resume,
 }
 
-/// States are numbered depth first, so each one's descendants follow it in one run.
+/// Each state's descendants follow it in one run.
 pub(crate) struct State {
     pub name: Arc<str>,
     pub stored_as: Option<Arc<str>>,
-    pub parent: StateId,
-    /// The last id among itself and its descendants.
-    pub last: StateId,
-    pub children: Vec<StateId>,
+    pub parent: StateIx,
+    /// The last among itself and its descendants.
+    pub last: StateIx,
+    pub children: Vec<StateIx>,
     pub kind: StateKind,
-    /// `None` for the root alone.
-    pub marker: Option<MarkerOps>,
+    pub marker: Option<TypeKey>,
+    pub data: Option<TypeKey>,
+    /// Whether it can build its data itself.
+    pub builds: bool,
     /// Its triggered edges, in order of declaration.
-    pub edges: Vec<EdgeId>,
-    pub initial: Option<EdgeId>,
+    pub edges: Vec<EdgeIx>,
+    pub initial: Option<EdgeIx>,
     pub defers: Vec<Kind>,
     pub holds: bool,
     /// Whether it has hooks, by [`Moment`].
     pub hooked: [bool; 4],
-    /// The first of two record words that hold when it was entered, unless the agent does.
-    pub entered_word: Option<usize>,
+    /// Whether it has work that is done every tick, and so is given each tick's `dt`.
+    pub works: bool,
+    pub ignores_pace: bool,
+    pub layout: Layout,
     /// The record word that holds what was active inside it, if it has a history.
     pub history_word: Option<usize>,
-    /// Its timeouts, each with the record word that holds the deadline.
-    pub timeouts: Vec<(EdgeId, usize)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +91,7 @@ pub(crate) enum Trigger {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target {
-    State(StateId),
+    State(StateIx),
     /// An index into [`Shape::histories`].
     History(usize),
 }
@@ -99,10 +105,79 @@ pub(crate) enum Motion {
     Pop,
 }
 
-/// The value that a message must equal.
+/// How an edge brings the data of a target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Supply {
+    /// A function makes it, or closes the edge.
+    Function,
+    /// The message becomes it.
+    Message,
+}
+
+pub(crate) struct Edge {
+    pub source: StateIx,
+    pub trigger: Trigger,
+    pub targets: Vec<Target>,
+    /// The target whose data it brings.
+    pub supplies: Option<(StateIx, Supply)>,
+    pub motion: Motion,
+    pub reenter: bool,
+    pub forced: bool,
+    pub guarded: bool,
+    pub acts: bool,
+    pub period: Option<Delay>,
+    /// The names of its condition, guards and supplier, as declared, and which is the supplier's.
+    pub tests: Vec<Arc<str>>,
+    pub supplier_test: Option<usize>,
+    pub label: Option<String>,
+    /// For a timeout: what saves know it by, and where its deadline lies among its state's words.
+    pub stored_as: Option<Arc<str>>,
+    pub word: usize,
+}
+
+impl Edge {
+    /// Whether it names somewhere to go, and is not just an action.
+    pub fn leads_somewhere(&self) -> bool {
+        self.motion != Motion::Go || !self.targets.is_empty()
+    }
+
+    /// Whether it is tried again and again for as long as its state is active.
+    pub fn is_standing(&self) -> bool {
+        matches!(self.trigger, Trigger::Polled | Trigger::Immediate)
+    }
+
+    /// Whether game code has a say in whether it is taken, or where to.
+    pub fn asks(&self) -> bool {
+        self.guarded
+            || self.motion == Motion::Computed
+            || matches!(self.supplies, Some((_, Supply::Function)))
+    }
+}
+
+/// A system, update hook or condition.
+pub(crate) struct Work {
+    pub state: StateIx,
+    /// The type name of its function.
+    pub name: &'static str,
+    pub period: Option<Delay>,
+    /// If it is periodic, where the time of its last run lies among its state's words.
+    pub word: usize,
+    /// The edge that it polls, if it is a condition.
+    pub edge: Option<EdgeIx>,
+}
+
+pub(crate) struct HistoryNode {
+    pub name: Arc<str>,
+    pub marker: Option<TypeId>,
+    pub owner: StateIx,
+    pub depth: History,
+    pub default: EdgeIx,
+}
+
+/// A value that a message can equal.
 pub(crate) struct Value {
     pub value: Box<dyn Any + Send + Sync>,
-    pub equals: fn(&dyn Any, &dyn Any) -> bool,
+    equals: fn(&dyn Any, &dyn Any) -> bool,
     pub text: String,
 }
 
@@ -117,39 +192,16 @@ impl Value {
     }
 }
 
-pub(crate) struct Edge {
-    pub source: StateId,
-    pub trigger: Trigger,
+/// A message type that the chart names, or one value of it.
+pub(crate) struct KindInfo {
+    pub key: TypeKey,
+    /// The kind of the type as a whole.
+    pub whole: Kind,
     pub value: Option<Value>,
-    pub targets: Vec<Target>,
-    pub motion: Motion,
-    pub reenter: bool,
-    pub forced: bool,
-    pub guarded: bool,
-    pub acts: bool,
-    pub period: Option<Delay>,
-    /// The type names of its condition and guards, for diagrams.
-    pub tests: Vec<&'static str>,
-    pub label: Option<String>,
-}
-
-impl Edge {
-    pub fn takes(&self, kind: Kind) -> bool {
-        self.trigger == Trigger::Message(kind) || self.trigger == Trigger::AnyMessage
-    }
-
-    /// Whether it names somewhere to go, and is not just an action.
-    pub fn leads_somewhere(&self) -> bool {
-        self.motion != Motion::Go || !self.targets.is_empty()
-    }
-}
-
-pub(crate) struct HistoryNode {
-    pub name: Arc<str>,
-    pub marker: Option<TypeId>,
-    pub owner: StateId,
-    pub depth: History,
-    pub default: EdgeId,
+    /// For a whole type, the kinds of its values.
+    pub values: Vec<Kind>,
+    /// Whether game code could have a say in what such a message does, in any state.
+    pub asks: bool,
 }
 
 #[derive(Default)]
@@ -157,122 +209,198 @@ pub(crate) struct Shape {
     pub states: Vec<State>,
     pub edges: Vec<Edge>,
     pub histories: Vec<HistoryNode>,
-    pub by_marker: TypeIdMap<StateId>,
-    /// The message types that the chart names; the first is [`Kind`] 1.
-    pub messages: Vec<TypeKey>,
-    pub kinds: TypeIdMap<Kind>,
-    /// One-move exchanges, by the markers removed and inserted.
-    pub swaps: BTreeMap<(TypeId, TypeId), Swap>,
-    /// The types that can move in batches. Empty if the game listed none.
-    pub listed: TypeIdMap<Listed>,
+    /// In order of declaration.
+    pub work: Vec<Work>,
+    /// By [`Kind`].
+    pub kinds: Vec<KindInfo>,
+    pub by_type: TypeIdMap<Kind>,
+    pub by_marker: TypeIdMap<StateIx>,
+    pub by_name: BTreeMap<Arc<str>, StateIx>,
     /// The number of words in each entity's record.
     pub words: usize,
-    /// The words from here on are deadlines.
-    pub first_timeout_word: usize,
-    /// Whether entities can have deferred mail, held edges or a stack.
-    pub has_extras: bool,
+    /// The record word that leads to its stack and waiting mail, if the chart can have either.
+    pub extras_word: Option<usize>,
+    pub pushes: bool,
+    pub holds: bool,
+    pub takes_any: bool,
+    pub tag: Tag,
+    pub edge_tag: Tag,
 }
 
-impl Index<StateId> for Shape {
+impl Index<StateIx> for Shape {
     type Output = State;
 
-    fn index(&self, id: StateId) -> &State {
-        &self.states[id.index()]
+    #[inline]
+    fn index(&self, state: StateIx) -> &State {
+        &self.states[state.index()]
     }
 }
 
-impl Index<EdgeId> for Shape {
+impl Index<EdgeIx> for Shape {
     type Output = Edge;
 
-    fn index(&self, id: EdgeId) -> &Edge {
-        &self.edges[id.index()]
+    #[inline]
+    fn index(&self, edge: EdgeIx) -> &Edge {
+        &self.edges[edge.index()]
     }
 }
 
+impl Index<Kind> for Shape {
+    type Output = KindInfo;
+
+    #[inline]
+    fn index(&self, kind: Kind) -> &KindInfo {
+        &self.kinds[kind.index()]
+    }
+}
+
+/// # States
 impl Shape {
     /// Every state, the root first.
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = StateId> + use<> {
-        (0..self.states.len()).map(|index| StateId(index as u16))
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = StateIx> + Clone + use<> {
+        (0..self.states.len()).map(|index| StateIx(index as u16))
     }
 
     /// Whether `inner` is `outer` or lies inside it.
-    pub fn contains(&self, outer: StateId, inner: StateId) -> bool {
+    #[inline]
+    pub fn contains(&self, outer: StateIx, inner: StateIx) -> bool {
         outer <= inner && inner <= self[outer].last
     }
 
     /// Whether `inner` lies inside `outer` and is not `outer` itself.
-    pub fn encloses(&self, outer: StateId, inner: StateId) -> bool {
+    pub fn encloses(&self, outer: StateIx, inner: StateIx) -> bool {
         outer != inner && self.contains(outer, inner)
     }
 
     /// The state, then its ancestors up to the root.
-    pub fn lineage(&self, state: StateId) -> impl Iterator<Item = StateId> {
+    pub fn lineage(&self, state: StateIx) -> impl Iterator<Item = StateIx> {
         iter::successors(Some(state), |state| state.declared().map(|state| self[state].parent))
     }
 
-    pub fn is_leaf(&self, state: StateId) -> bool {
+    /// Whether it is a declared state with no marker.
+    #[inline]
+    pub fn is_unmarked(&self, state: StateIx) -> bool {
+        self[state].marker.is_none() && state != StateIx::ROOT
+    }
+
+    #[inline]
+    pub fn is_leaf(&self, state: StateIx) -> bool {
         self[state].children.is_empty()
     }
 
+    /// The state that an agent shows when these are active.
+    pub fn first_leaf(&self, states: &[StateIx]) -> Option<StateIx> {
+        states.iter().copied().find(|&state| self.is_leaf(state))
+    }
+
     /// The name for a fault. The root has none.
-    pub fn name(&self, state: StateId) -> Option<&Arc<str>> {
+    pub fn name(&self, state: StateIx) -> Option<&Arc<str>> {
         state.declared().map(|state| &self[state].name)
     }
 
-    pub fn stored_name(&self, state: StateId) -> &str {
+    pub fn stored_name(&self, state: StateIx) -> &str {
         self[state].stored_as.as_ref().unwrap_or(&self[state].name)
     }
 
-    /// The marker of a state other than the root.
-    pub fn marker(&self, state: StateId) -> &MarkerOps {
-        self[state].marker.as_ref().expect("only the root is unmarked")
-    }
-
-    pub fn owns_data(&self, state: StateId) -> bool {
-        self[state].marker.as_ref().is_some_and(|marker| marker.data.is_some())
-    }
-
     /// The states whose markers are among these component types.
-    pub fn marked(&self, types: impl Iterator<Item = TypeId>) -> impl Iterator<Item = StateId> {
+    pub fn marked(&self, types: impl Iterator<Item = TypeId>) -> impl Iterator<Item = StateIx> {
         types.filter_map(|id| self.by_marker.get(&id).copied())
     }
 
-    pub fn resolve(&self, state: StateRef) -> Result<StateId, FaultKind> {
-        match state.0 {
-            Key::Id(id) if id.declared().is_some() && id.index() < self.states.len() => Ok(id),
-            Key::Id(_) => Err(FaultKind::UnknownState("StateId")),
-            Key::Marker(key) => match self.by_marker.get(&key().id) {
-                Some(&id) => Ok(id),
-                None => Err(FaultKind::UnknownState(key().name)),
-            },
-        }
-    }
-
-    pub fn kind(&self, message: TypeId) -> Kind {
-        self.kinds.get(&message).copied().unwrap_or(Kind::OTHER)
-    }
-
-    pub fn message_name(&self, kind: Kind) -> Option<&'static str> {
-        Some(self.messages[usize::from(kind.0).checked_sub(1)?].name)
-    }
-
     /// The state that a target is or belongs to.
-    pub fn anchor(&self, target: Target) -> StateId {
+    pub fn anchor(&self, target: Target) -> StateIx {
         match target {
             Target::State(state) => state,
             Target::History(index) => self.histories[index].owner,
         }
     }
 
-    /// The record word of a timeout edge.
-    pub fn timeout_word(&self, edge: EdgeId) -> Option<usize> {
-        let timeouts = &self[self[edge].source].timeouts;
-        timeouts.iter().find(|timeout| timeout.0 == edge).map(|timeout| timeout.1)
+    /// Sorts states inner first, and otherwise in order of declaration.
+    pub fn inner_first(&self, state: StateIx) -> impl Ord + use<> {
+        (self[state].last, Reverse(state))
+    }
+}
+
+/// # Public ids
+impl Shape {
+    #[inline]
+    pub fn id(&self, state: StateIx) -> StateId {
+        StateId::new(self.tag, state)
     }
 
-    /// Sorts edges inner state first, then in order of declaration.
-    pub fn precedence(&self, edge: EdgeId) -> impl Ord + use<> {
-        let source = self[edge].source;
-        (self[source].last, core::cmp::Reverse(source), edge)
+    /// The id of any state but the root.
+    pub fn declared_id(&self, state: StateIx) -> Option<StateId> {
+        state.declared().map(|state| self.id(state))
+    }
+
+    pub fn edge_id(&self, ix: EdgeIx) -> EdgeId {
+        EdgeId { tag: self.edge_tag, ix }
+    }
+
+    pub fn resolve_edge(&self, id: EdgeId) -> Option<EdgeIx> {
+        (id.tag == self.edge_tag && id.ix.index() < self.edges.len()).then_some(id.ix)
+    }
+
+    pub fn resolve(&self, state: StateRef) -> Result<StateIx, FaultKind> {
+        let (found, name) = match state.0 {
+            StateKey::Id(id) => {
+                let is_ours = id.tag() == self.tag && id.index() < self.states.len();
+                (id.ix().declared().filter(|_| is_ours), "StateId")
+            }
+            StateKey::Marker(key) => (self.by_marker.get(&key().id).copied(), key().name),
+            StateKey::Name(name) => (self.by_name.get(name).copied(), name),
+        };
+        found.ok_or(FaultKind::UnknownState(name))
+    }
+}
+
+/// # Messages
+impl Shape {
+    /// The kind of a type as a whole.
+    pub fn kind(&self, message: TypeId) -> Kind {
+        self.by_type.get(&message).copied().unwrap_or(Kind::OTHER)
+    }
+
+    /// The kind of one message, given that of its type.
+    #[inline]
+    pub fn narrow<'m>(&self, whole: Kind, message: impl FnOnce() -> Option<&'m dyn Any>) -> Kind {
+        let values = &self[whole].values;
+        if values.is_empty() {
+            return whole;
+        }
+        let Some(message) = message() else { return whole };
+        let matches = |kind: &Kind| self[*kind].value.iter().any(|value| value.matches(message));
+        values.iter().copied().find(matches).unwrap_or(whole)
+    }
+
+    /// Whether a message of kind `given` is one of kind `wanted`.
+    pub fn covers(&self, wanted: Kind, given: Kind) -> bool {
+        wanted == given || wanted == self[given].whole
+    }
+
+    pub fn takes(&self, edge: EdgeIx, kind: Kind) -> bool {
+        match self[edge].trigger {
+            Trigger::Message(wanted) => self.covers(wanted, kind),
+            other => other == Trigger::AnyMessage,
+        }
+    }
+
+    pub fn defers(&self, state: StateIx, kind: Kind) -> bool {
+        self[state].defers.iter().any(|&wanted| self.covers(wanted, kind))
+    }
+
+    /// Whether any state could do something with a message of this type.
+    pub fn wants(&self, message: TypeId) -> bool {
+        self.takes_any || self.by_type.contains_key(&message)
+    }
+
+    pub fn message_name(&self, kind: Kind) -> Option<&'static str> {
+        (kind != Kind::OTHER).then(|| self[kind].key.name)
+    }
+
+    /// The message and state data types that the chart names.
+    pub fn payload_types(&self) -> impl Iterator<Item = TypeKey> {
+        let messages = self.kinds.iter().skip(1).filter(|kind| kind.value.is_none());
+        messages.map(|kind| kind.key).chain(self.states.iter().filter_map(|state| state.data))
     }
 }

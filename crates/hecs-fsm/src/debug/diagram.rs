@@ -2,7 +2,12 @@
 //!
 //! States go by number in both, and names appear only as escaped labels, so any name is safe.
 
-use crate::{Chart, EdgeInfo, Machine, StateId, StateInfo, StateKind};
+use super::{EdgeInfo, StateInfo};
+use crate::{
+    base::{Machine, StateId},
+    chart::StateKind,
+    hooks::Chart,
+};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 /// A state, or `None` for the whole chart.

@@ -1,13 +1,18 @@
-//! Seeing what a machine does.
+//! Seeing what a machine does: its chart as values, one entity's standing, and the trace.
 
+mod describe;
 mod diagram;
-mod flapping;
+mod explain;
 mod inspect;
-mod trace;
+mod unlisted;
+mod watch;
 
-pub use flapping::Flap;
+pub use crate::{
+    base::EdgeId,
+    chart::StateKind,
+    log::{Event, Fate, Flap, Record},
+    mail::Dropped,
+};
+pub use describe::{EdgeInfo, StateInfo};
 pub use inspect::{Inspection, Pending};
-pub use trace::{Event, Fate, Record, Traced};
-
-pub(crate) use flapping::Flapping;
-pub(crate) use trace::Trace;
+pub use unlisted::Unlisted;

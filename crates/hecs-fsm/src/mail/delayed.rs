@@ -1,19 +1,18 @@
 //! Mail that waits for a deadline.
 
-use super::{Payloads, Slot};
-use crate::{
-    schedule::Schedule,
-    time::{Clock, Deadline},
-};
+use crate::base::{Clock, Deadline, Payloads, Place, Schedule, Slot};
 use alloc::vec::Vec;
+use core::mem;
 use hecs::Entity;
 
 /// Identifies a delayed message, to [`cancel`](crate::Mailbox::cancel) it.
 ///
-/// It stays valid across a snapshot or a save.
+/// It stays valid across a snapshot or a save, and means nothing to another machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MailHandle(pub(crate) u64);
+
+const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
@@ -22,24 +21,36 @@ pub(crate) struct Entry {
     pub due: Deadline,
     /// `None` once delivered or cancelled.
     pub slot: Option<Slot>,
+    /// It was sent while its target had a `Start`.
+    pub is_early: bool,
+    /// It has been relayed, and the payload is the order that recalls it.
+    pub is_receipt: bool,
+    /// The target's place, once that is known, and the entry before this one for the same place.
+    owner: Option<Place>,
+    previous: u32,
 }
 
-/// Who gets which delayed message when. The payloads lie apart, since not all can be cloned.
+/// A message is first only listed. The next tick [binds](Self::bind) it to its target's life.
 #[derive(Clone, Default)]
 pub(crate) struct Delayed {
     /// In the order sent, which is the order of the handles.
-    entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
+    /// How many of the entries are bound.
+    pub bound: usize,
+    pub payloads: Payloads,
+    pub next_handle: u64,
     /// Indices into `entries`.
     schedule: Schedule<u32>,
+    /// By place: the latest entry for that entity.
+    latest: Vec<u32>,
     waiting: usize,
-    pub next_handle: u64,
-    /// The first handle whose target has not been checked to be running.
-    pub unchecked: u64,
-    /// By entity id: mail with a lower handle was meant for an earlier life.
-    cutoffs: Vec<u64>,
 }
 
 impl Delayed {
+    pub fn new(payloads: Payloads, next_handle: u64) -> Self {
+        Self { payloads, next_handle, ..Self::default() }
+    }
+
     pub fn len(&self) -> usize {
         self.waiting
     }
@@ -49,10 +60,21 @@ impl Delayed {
         MailHandle(self.next_handle - 1)
     }
 
+    /// Lists a message that is among the payloads already.
     pub fn push(&mut self, handle: MailHandle, target: Entity, due: Deadline, slot: Slot) {
         self.compact();
-        self.schedule.push(due, self.entries.len() as u32);
-        self.entries.push(Entry { handle, target, due, slot: Some(slot) });
+        let (slot, owner, previous) = (Some(slot), None, NONE);
+        let (is_early, is_receipt) = (false, false);
+        self.entries.push(Entry {
+            handle,
+            target,
+            due,
+            slot,
+            is_early,
+            is_receipt,
+            owner,
+            previous,
+        });
         self.waiting += 1;
     }
 
@@ -61,75 +83,73 @@ impl Delayed {
         if self.entries.len() <= 2 * self.waiting + 64 {
             return;
         }
+        for owner in self.entries.iter().filter_map(|entry| entry.owner) {
+            self.latest[owner.index()] = NONE;
+        }
+        self.bound = self.entries[..self.bound].iter().filter(|entry| entry.slot.is_some()).count();
         self.entries.retain(|entry| entry.slot.is_some());
-        self.schedule.retain(|_, _| false);
-        for (index, entry) in self.entries.iter().enumerate() {
-            self.schedule.push(entry.due, index as u32);
+        self.entries.shrink_to(4 * self.waiting + 256);
+        self.schedule.clear();
+        (0..self.bound).for_each(|index| self.file(index));
+    }
+
+    fn file(&mut self, index: usize) {
+        let entry = &mut self.entries[index];
+        self.schedule.push(entry.due, index as u32);
+        if let Some(owner) = entry.owner {
+            self.latest.resize(self.latest.len().max(owner.index() + 1), NONE);
+            entry.previous = mem::replace(&mut self.latest[owner.index()], index as u32);
         }
     }
 
-    fn take(&mut self, index: usize) -> Option<Slot> {
+    /// Takes an entry's payload out of the count. It is still among the payloads.
+    pub fn take(&mut self, index: usize) -> Option<Slot> {
         self.entries[index].slot.take().inspect(|_| self.waiting -= 1)
     }
 
-    pub fn cancel(&mut self, handle: MailHandle) -> Option<Slot> {
-        let index = self.entries.binary_search_by_key(&handle, |entry| entry.handle).ok()?;
-        self.take(index)
+    /// Drops an entry's payload, and tells whether it had one.
+    pub fn discard(&mut self, index: usize) -> bool {
+        self.take(index).map(|slot| self.payloads.remove(slot)).is_some()
     }
 
-    /// The next due message with a handle below `before`. One for an earlier life goes to nobody.
-    pub fn pop_due(&mut self, now: Clock, before: u64) -> Option<(Entity, Slot)> {
-        loop {
-            let entries = &self.entries;
-            let (_, index) =
-                self.schedule.pop_due(now, |i| entries[i as usize].handle.0 < before)?;
-            let entry = self.entries[index as usize];
-            if let Some(slot) = self.take(index as usize) {
-                let target = if self.is_cut_off(&entry) { Entity::DANGLING } else { entry.target };
-                return Some((target, slot));
-            }
+    pub fn find(&self, handle: MailHandle) -> Option<usize> {
+        self.entries.binary_search_by_key(&handle, |entry| entry.handle).ok()
+    }
+
+    /// Binds the next entry to the entity at `owner`, and starts to watch its deadline.
+    pub fn bind(&mut self, owner: Option<Place>) {
+        if self.entries[self.bound].slot.is_some() {
+            self.entries[self.bound].owner = owner;
+            self.file(self.bound);
         }
+        self.bound += 1;
     }
 
-    /// Voids everything sent so far to this entity's id.
-    pub fn cut_off(&mut self, entity: Entity) {
-        if self.waiting > 0 {
-            let id = entity.id() as usize;
-            self.cutoffs.resize(self.cutoffs.len().max(id + 1), 0);
-            self.cutoffs[id] = self.next_handle;
+    /// Drops all that is bound to the entity at this place, and counts it.
+    pub fn drop_bound(&mut self, owner: Place) -> u64 {
+        let latest = self.latest.get_mut(owner.index());
+        let (mut at, mut count) = (latest.map_or(NONE, |latest| mem::replace(latest, NONE)), 0);
+        while at != NONE {
+            count += u64::from(self.discard(at as usize));
+            at = self.entries[at as usize].previous;
         }
-    }
-
-    fn is_cut_off(&self, entry: &Entry) -> bool {
-        self.cutoffs.get(entry.target.id() as usize).is_some_and(|&cutoff| entry.handle.0 < cutoff)
-    }
-
-    /// Drops the messages from handle `first` on that are void or `unwanted`, and counts them.
-    pub fn purge(
-        &mut self,
-        first: u64,
-        payloads: &mut Payloads,
-        mut unwanted: impl FnMut(&Entry) -> bool,
-    ) -> u64 {
         self.compact();
-        let before = self.waiting;
-        for index in
-            self.entries.partition_point(|entry| entry.handle.0 < first)..self.entries.len()
-        {
-            let entry = self.entries[index];
-            if let Some(slot) = entry.slot
-                && (self.is_cut_off(&entry) || unwanted(&entry))
-            {
-                self.take(index);
-                payloads.remove(slot);
-            }
-        }
-        (before - self.waiting) as u64
+        count
     }
 
-    /// The messages still to be delivered, in the order sent.
-    pub fn iter(&self) -> impl Iterator<Item = (&Entry, Slot)> {
-        let current = self.entries.iter().filter(|entry| !self.is_cut_off(entry));
-        current.filter_map(|entry| Some((entry, entry.slot?)))
+    /// Lists the messages that are due, by deadline and then in the order sent.
+    pub fn pop_due(&mut self, now: Clock, due: &mut Vec<(Deadline, MailHandle, Entity, Slot)>) {
+        if self.schedule.len() == 0 {
+            return;
+        }
+        self.schedule.pop_due(now, |deadline, index| {
+            let entry = &mut self.entries[index as usize];
+            match entry.slot.take().inspect(|_| self.waiting -= 1) {
+                Some(slot) if entry.is_receipt => self.payloads.remove(slot),
+                Some(slot) => due.push((deadline, entry.handle, entry.target, slot)),
+                None => {}
+            }
+        });
+        due.sort_unstable_by_key(|found| (found.0, found.1));
     }
 }

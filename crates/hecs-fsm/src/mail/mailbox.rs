@@ -1,42 +1,56 @@
 //! The machine's shared mailbox.
 
-use super::{CloneColumn, Delayed, MailHandle, Outbox, Payloads, Priority, Slot};
+use super::{Class, Cut, MailHandle, Mark, Order, Outbox, Queue, delayed::Delayed};
 use crate::{
-    Clock, Delay, FaultKind, Limits, StateId, StateRef, chart::Shape, stops::Stops, time::Deadline,
+    base::{
+        Agent, Clock, Deadline, Delay, FaultKind, Limits, Machine, Payloads, Slot, Start, StateIx,
+        StateRef, Types,
+    },
+    chart::Shape,
 };
-use alloc::{sync::Arc, vec::Vec};
-use core::{any::TypeId, mem};
-use hecs::{Component, Entity};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    vec::Vec,
+};
+use core::{mem, ops::Range};
+use hecs::{Component, Entity, Or, World};
 
 /// How many messages have been dropped since the machine was made or reset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Dropped {
-    /// No active state wanted them, or every guard refused.
+    /// No active state wanted them, every guard refused, or the state that raised them was left.
     pub unwanted: u64,
     /// Their target was despawned, stopped or never started.
     pub undeliverable: u64,
     /// They passed one of the [`Limits`].
     pub over_limit: u64,
+    /// A hook [discarded](crate::Cx::discard_deferred) them.
+    pub discarded: u64,
 }
 
 /// The mail of all a machine's entities. A message is any `Send + Sync + 'static` value.
 ///
 /// Sending only queues: a tick delivers what was queued when it began. An [`Fsm`](crate::Fsm)
 /// dereferences to its mailbox, and hooks find it in [`Cx::mail`](crate::Cx::mail).
+#[derive(Clone)]
 pub struct Mailbox {
-    shape: Arc<Shape>,
-    pub(crate) queue: Outbox,
+    pub(crate) shape: Arc<Shape>,
+    /// Whether the machine runs an entity, or is about to.
+    pub(super) runs: fn(&World, Entity) -> bool,
+    pub(crate) queue: Queue,
+    /// The number of the queue's first message, counting all that were ever queued.
+    pub(crate) first: u64,
+    /// The numbers of the queued messages that were sent while their target had a `Start`.
+    pub(crate) early: BTreeSet<u64>,
     pub(crate) delayed: Delayed,
-    pub(crate) delayed_payloads: Payloads,
-    /// Whether a tick has begun and not ended.
-    pub(crate) mid_tick: bool,
-    /// The length of the queue when the tick began.
-    pub(crate) sealed: usize,
-    /// The next delayed handle when the tick began.
-    pub(crate) sealed_handle: u64,
-    /// The entities stopped since the last delivery.
-    pub(crate) stops: Stops,
+    /// Where the latest tick began. What comes after waits for the next.
+    pub(crate) sealed: Mark,
+    /// Where the machine last saw the world. What comes before is for the lives that it knew then.
+    pub(crate) seen: Mark,
+    /// The lives that have ended since the last delivery.
+    cuts: BTreeMap<Entity, Cut>,
     pub(crate) now: Clock,
     pub(crate) limits: Limits,
     pub(crate) dropped: Dropped,
@@ -45,16 +59,101 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    pub(crate) fn new(shape: Arc<Shape>) -> Self {
+    /// Queues a message. Each entity gets its messages in the order sent.
+    #[inline]
+    pub fn send(&mut self, target: Entity, message: impl Component) {
+        self.enqueue(target, Class::Normal, message);
+    }
+
+    /// Queues a message ahead of the entity's normal mail.
+    #[inline]
+    pub fn send_urgent(&mut self, target: Entity, message: impl Component) {
+        self.enqueue(target, Class::Urgent, message);
+    }
+
+    /// Queues one message for every entity of the machine.
+    pub fn broadcast(&mut self, message: impl Component) {
+        self.enqueue(Entity::DANGLING, Class::Broadcast(StateIx::ROOT), message);
+    }
+
+    /// Queues one message for the entities that are in `state` when the next tick begins to deliver.
+    pub fn broadcast_to(&mut self, state: impl Into<StateRef>, message: impl Component) {
+        match self.shape.resolve(state.into()) {
+            Ok(state) => self.enqueue(Entity::DANGLING, Class::Broadcast(state), message),
+            Err(mistake) => self.report(mistake),
+        }
+    }
+
+    /// Delivers a message once `delay` has passed, ahead of that tick's normal mail.
+    /// It outlives the state that sent it, and keeps the machine's time whatever the target's pace.
+    pub fn send_after(
+        &mut self,
+        target: Entity,
+        delay: impl Into<Delay>,
+        message: impl Component,
+    ) -> MailHandle {
+        let slot = self.delayed.payloads.push(message);
+        self.delay(target, delay.into(), slot)
+    }
+
+    /// Drops a delayed message, and tells whether it was still waiting.
+    pub fn cancel(&mut self, handle: MailHandle) -> bool {
+        let Some(index) = self.delayed.find(handle) else { return false };
+        let entry = self.delayed.entries[index];
+        if let Some(slot) = entry.slot.filter(|_| entry.is_receipt)
+            && let Some(recall) = self.delayed.payloads.take::<Order>(slot)
+        {
+            self.order(entry.target, recall);
+        }
+        self.delayed.discard(index)
+    }
+
+    /// Sets how fast an entity's time passes from the next tick on: 1 is normal, 0.5 half speed,
+    /// and 0 frozen. A stop or restart puts it back to 1.
+    ///
+    /// Its timeouts, holds, time in state, periods and `dt` all follow. A frozen entity keeps its
+    /// markers and handles its mail, but runs no system, condition or timeout. To end the effect, use
+    /// [`send_after`](Self::send_after) or a state that
+    /// [ignores the pace](crate::StateBuilder::ignore_pace).
+    pub fn set_pace(&mut self, entity: Entity, pace: f32) {
+        match Order::pace(pace) {
+            Ok(order) => self.order(entity, order),
+            Err(mistake) => self.report(mistake),
+        }
+    }
+
+    /// Queues everything in `outbox`, in order, and leaves it empty for reuse.
+    pub fn post(&mut self, outbox: &mut Outbox) {
+        let queue = &mut outbox.0;
+        for index in 0..queue.len() {
+            let (target, class) = (queue.targets[index], queue.classes[index]);
+            self.transfer(target, class, &mut queue.payloads, queue.slots[index]);
+        }
+        queue.clear();
+    }
+
+    /// How many messages have been dropped, and why.
+    pub fn dropped(&self) -> Dropped {
+        self.dropped
+    }
+}
+
+/// # Sending
+impl Mailbox {
+    pub(crate) fn new<M: Machine>(shape: &Arc<Shape>, types: &Arc<Types>) -> Self {
+        // Each chart counts from a number of its own, small enough for JavaScript to hold.
+        let first_handle = u64::from(shape.edge_tag.0 >> 1) << 32;
+        let start = Mark { queued: 0, delayed: first_handle };
         Self {
-            shape,
-            queue: Outbox::default(),
-            delayed: Delayed::default(),
-            delayed_payloads: Payloads::default(),
-            mid_tick: false,
-            sealed: 0,
-            sealed_handle: 0,
-            stops: Stops::default(),
+            shape: shape.clone(),
+            runs: World::satisfies::<Or<&Agent<M>, &Start<M>>>,
+            queue: Queue { payloads: Payloads::cloning(types), ..Queue::default() },
+            first: 0,
+            early: BTreeSet::new(),
+            delayed: Delayed::new(Payloads::cloning(types), first_handle),
+            sealed: start,
+            seen: start,
+            cuts: BTreeMap::new(),
             now: Clock::default(),
             limits: Limits::default(),
             dropped: Dropped::default(),
@@ -62,86 +161,43 @@ impl Mailbox {
         }
     }
 
-    /// Queues a message. Each entity gets its messages in the order sent.
     #[inline]
-    pub fn send(&mut self, target: Entity, message: impl Component) {
-        self.enqueue(target, Priority::Normal, message);
-    }
-
-    /// Queues a message ahead of the entity's normal mail.
-    #[inline]
-    pub fn send_urgent(&mut self, target: Entity, message: impl Component) {
-        self.enqueue(target, Priority::Urgent, message);
-    }
-
-    /// Queues one message for every entity of the machine.
-    pub fn broadcast(&mut self, message: impl Component) {
-        self.enqueue(Entity::DANGLING, Priority::Broadcast(StateId::ROOT), message);
-    }
-
-    /// Queues one message for the entities that are in `state` when the next tick begins to deliver.
-    pub fn broadcast_to(&mut self, state: impl Into<StateRef>, message: impl Component) {
-        match self.shape.resolve(state.into()) {
-            Ok(state) => self.enqueue(Entity::DANGLING, Priority::Broadcast(state), message),
-            Err(mistake) => self.report(mistake),
-        }
-    }
-
-    /// Delivers a message once `delay` has passed, ahead of that tick's normal mail.
-    /// It outlives the state that sent it.
-    pub fn send_after(
-        &mut self,
-        target: Entity,
-        delay: impl Into<Delay>,
-        message: impl Component,
-    ) -> MailHandle {
-        let handle = self.delayed.new_handle();
-        if self.delayed.len() < self.limits.delayed {
-            let due = Deadline::after(self.now, delay.into());
-            self.delayed.push(handle, target, due, self.delayed_payloads.push(message));
-        } else {
-            self.overflow(FaultKind::TooManyDelayed, 1);
-        }
-        handle
-    }
-
-    /// Drops a delayed message, and tells whether it was still waiting.
-    pub fn cancel(&mut self, handle: MailHandle) -> bool {
-        self.delayed.cancel(handle).map(|slot| self.delayed_payloads.remove(slot)).is_some()
-    }
-
-    /// Queues everything in `outbox`, in order, and leaves it empty for reuse.
-    pub fn post(&mut self, outbox: &mut Outbox) {
-        for (target, priority, slot) in outbox.envelopes.iter() {
-            self.transfer(target, priority, &mut outbox.payloads, slot);
-        }
-        outbox.clear();
-    }
-
-    /// How many messages have been dropped, and why.
-    pub fn dropped(&self) -> Dropped {
-        self.dropped
-    }
-
-    #[inline]
-    fn enqueue(&mut self, target: Entity, priority: Priority, message: impl Component) {
+    fn enqueue(&mut self, target: Entity, class: Class, message: impl Component) {
         if self.has_room() {
-            self.queue.push(target, priority, message);
+            self.queue.push(target, class, message);
         }
     }
 
-    /// Queues a message whose payload lies in `from`. Past the limit it stays there.
+    pub(crate) fn order(&mut self, target: Entity, order: Order) {
+        self.enqueue(target, Class::Order, order);
+    }
+
+    /// Queues a message whose payload lies in `from`.
     pub(crate) fn transfer(
         &mut self,
         target: Entity,
-        priority: Priority,
+        class: Class,
         from: &mut Payloads,
         slot: Slot,
     ) {
         if self.has_room() {
             let slot = from.move_to(slot, &mut self.queue.payloads);
-            self.queue.envelopes.push(target, priority, slot);
+            self.queue.address(target, class, slot);
+        } else {
+            from.remove(slot);
         }
+    }
+
+    /// Delays a message that is among the delayed payloads already.
+    pub(crate) fn delay(&mut self, target: Entity, delay: Delay, slot: Slot) -> MailHandle {
+        let handle = self.delayed.new_handle();
+        if self.delayed.len() < self.limits.delayed {
+            self.delayed.push(handle, target, Deadline::after(self.now, delay), slot);
+        } else {
+            self.delayed.payloads.remove(slot);
+            self.overflow(FaultKind::TooManyDelayed, 1);
+        }
+        handle
     }
 
     #[inline]
@@ -164,56 +220,84 @@ impl Mailbox {
             self.mistakes.push(mistake);
         }
     }
+}
 
-    /// A copy, or the name of a type that is waiting and that `cloner` does not know.
-    pub(crate) fn try_clone(
-        &self,
-        cloner: impl Fn(TypeId) -> Option<CloneColumn>,
-    ) -> Result<Self, &'static str> {
-        Ok(Self {
-            shape: self.shape.clone(),
-            queue: Outbox {
-                envelopes: self.queue.envelopes.clone(),
-                payloads: self.queue.payloads.try_clone(&cloner)?,
-            },
-            delayed: self.delayed.clone(),
-            delayed_payloads: self.delayed_payloads.try_clone(&cloner)?,
-            stops: self.stops.clone(),
-            mistakes: self.mistakes.clone(),
-            ..*self
-        })
+/// # Lives
+impl Mailbox {
+    #[inline]
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { queued: self.first + self.queue.len() as u64, delayed: self.delayed.next_handle }
     }
 
-    /// Marks where a tick begins: what is sent from here on waits for the next.
-    pub(crate) fn seal(&mut self, now: Clock) {
-        (self.now, self.mid_tick) = (now, true);
-        self.sealed = self.queue.len();
-        self.sealed_handle = self.delayed.next_handle;
+    /// Lets an empty mailbox go on from another's count of delayed messages.
+    pub(crate) fn skip_handles_to(&mut self, next: u64) {
+        (self.delayed.next_handle, self.sealed.delayed, self.seen.delayed) = (next, next, next);
     }
 
-    /// Voids everything queued so far for this entity.
-    pub(crate) fn void_queued(&mut self, entity: Entity) {
-        self.stops.note(entity, self.queue.len());
+    /// Notes which of the messages sent in this stretch are for an entity that is about to start.
+    pub(crate) fn note_early(&mut self, sent: Range<Mark>, is_starting: impl Fn(Entity) -> bool) {
+        let numbers = sent.start.queued.max(self.first)..sent.end.queued;
+        let target = |number: u64| self.queue.targets[(number - self.first) as usize];
+        self.early.extend(numbers.filter(|&number| is_starting(target(number))));
+        let entries = self.delayed.entries.iter_mut().rev();
+        for entry in entries.take_while(|entry| entry.handle.0 >= sent.start.delayed) {
+            entry.is_early |= entry.handle.0 < sent.end.delayed && is_starting(entry.target);
+        }
     }
 
-    /// Swaps the queue with the empty `inbox` and returns how many of its messages are for this
+    /// Voids an entity's queued mail, and its delayed mail that is not bound yet.
+    pub(crate) fn cut(&mut self, entity: Entity, cut: Cut) {
+        if self.queue.len() > 0 || self.delayed.bound < self.delayed.entries.len() {
+            self.cuts.insert(entity, cut);
+        }
+    }
+
+    /// The target of a queued message, which is nobody if that life has ended.
+    pub(crate) fn queued_target(&self, index: usize) -> Entity {
+        let (target, number) = (self.queue.targets[index], self.first + index as u64);
+        let voids = |cut: &Cut| cut.voids(|mark| mark.queued, number, self.early.contains(&number));
+        if self.cuts.get(&target).is_some_and(voids) { Entity::DANGLING } else { target }
+    }
+
+    /// The same for a delayed one.
+    pub(crate) fn delayed_target(&self, index: usize) -> Entity {
+        let entry = &self.delayed.entries[index];
+        let voids = |cut: &Cut| cut.voids(|mark| mark.delayed, entry.handle.0, entry.is_early);
+        let cut = self.cuts.get(&entry.target).filter(|_| index >= self.delayed.bound);
+        if cut.is_some_and(voids) { Entity::DANGLING } else { entry.target }
+    }
+
+    /// Readdresses all that the cuts void to nobody.
+    #[inline]
+    pub(crate) fn apply_cuts(&mut self) {
+        if self.cuts.is_empty() {
+            return;
+        }
+        for index in 0..self.queue.len() {
+            self.queue.targets[index] = self.queued_target(index);
+        }
+        for index in self.delayed.bound..self.delayed.entries.len() {
+            self.delayed.entries[index].target = self.delayed_target(index);
+        }
+        self.cuts.clear();
+    }
+
+    /// Swaps the queue with the empty `inbox`, and returns how many of its messages are for this
     /// tick. The rest are queued again.
-    pub(crate) fn collect(&mut self, inbox: &mut Outbox) -> usize {
+    pub(crate) fn collect(&mut self, inbox: &mut Queue) -> usize {
         mem::swap(&mut self.queue, inbox);
-        if !self.stops.is_empty() {
-            for (index, target) in inbox.envelopes.targets.iter_mut().enumerate() {
-                if self.stops.voids(index, *target) {
-                    *target = Entity::DANGLING;
-                }
-            }
-            self.stops.clear();
+        let count = (self.sealed.queued - self.first) as usize;
+        self.first = self.sealed.queued;
+        if !self.early.is_empty() {
+            self.early = self.early.split_off(&self.first);
         }
-        let sealed = mem::take(&mut self.sealed);
-        if sealed < inbox.len() {
-            for (target, priority, slot) in inbox.envelopes.iter().skip(sealed) {
-                self.transfer(target, priority, &mut inbox.payloads, slot);
+        for index in count..inbox.len() {
+            let (class, mut slot) = (inbox.classes[index], inbox.slots[index]);
+            if class != Class::Gone {
+                slot = inbox.payloads.move_to(slot, &mut self.queue.payloads);
             }
+            self.queue.address(inbox.targets[index], class, slot);
         }
-        sealed
+        count
     }
 }

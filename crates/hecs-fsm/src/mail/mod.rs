@@ -1,21 +1,19 @@
-//! Messages: how they are stored, queued and delayed.
+//! Messages: how they are queued, delayed, handed between machines and held in flight.
 
+mod cuts;
 mod delayed;
-mod letters;
+mod in_flight;
 mod mailbox;
+mod order;
 mod outbox;
-mod payloads;
+mod relay;
 
 pub use delayed::MailHandle;
 pub use mailbox::{Dropped, Mailbox};
 pub use outbox::Outbox;
+pub use relay::relay;
 
-pub(crate) use delayed::Delayed;
-pub(crate) use letters::{Kind, Letter, Letters, Raised};
-pub(crate) use outbox::Priority;
-pub(crate) use payloads::{CloneColumn, Payloads, Slot, clone_column};
-
-/// The message that a nested state raises when it reaches a final child, and that a parallel
-/// state raises when all its regions have. It holds the state that is done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Done(pub crate::StateId);
+pub(crate) use cuts::{Cut, Mark};
+pub(crate) use in_flight::{InFlight, Message};
+pub(crate) use order::{FULL_PACE, Order};
+pub(crate) use outbox::{Class, Queue};

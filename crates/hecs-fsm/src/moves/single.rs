@@ -1,146 +1,201 @@
-//! Moving one entity, by state id.
+//! Moving one entity at a time.
+//!
+//! The entity may be gone in any of these calls, and then there is nothing left to do.
 
-use super::Swap;
+use super::{Components, Swap};
 use crate::{
-    StateId,
-    chart::{Moment, Shape},
-    mail::{Payloads, Slot},
+    base::{Agent, Machine, Paced, Payloads, Slot, Start, StateIx},
+    chart::{Plan, Shape},
 };
 use alloc::vec::Vec;
-use hecs::{Entity, World};
+use hecs::{Component, Entity, EntityBuilder, World};
 
-/// The markers that a plan takes off and puts on, each with its state's data.
-#[derive(Clone)]
-pub(crate) struct Relabel {
-    pub removed: Vec<StateId>,
-    pub inserted: Vec<StateId>,
-    /// The states of `inserted` that own data, in the order of each entity's slots.
-    pub loaded: Vec<(StateId, Moment)>,
-    /// Exchanges the first of `removed` for the first of `inserted`.
-    swap: Option<Swap>,
+/// Changes entities' markers and state data. Slots refer to `data`.
+pub(crate) struct Editor<'a> {
+    pub components: &'a Components,
+    pub world: &'a mut World,
+    pub builder: &'a mut EntityBuilder,
+    pub data: &'a mut Payloads,
 }
 
-impl Relabel {
-    pub fn new(shape: &Shape, exits: &[(StateId, Moment)], entries: &[(StateId, Moment)]) -> Self {
-        // A state that is entered again keeps its marker, unless its data must be replaced.
-        let changing = |these: &[(StateId, Moment)], those: &[(StateId, Moment)]| -> Vec<StateId> {
-            let states = these.iter().filter_map(|this| this.0.declared());
-            states
-                .filter(|&state| shape.owns_data(state) || those.iter().all(|that| that.0 != state))
-                .collect()
-        };
-        let (mut removed, mut inserted) = (changing(exits, entries), changing(entries, exits));
-        let mut pairs = (0..removed.len()).flat_map(|a| (0..inserted.len()).map(move |b| (a, b)));
-        let swap = pairs.find_map(|(a, b)| {
-            let markers = (shape.marker(removed[a]).key.id, shape.marker(inserted[b]).key.id);
-            Some((a, b, *shape.swaps.get(&markers)?))
-        });
-        if let Some((a, b, _)) = swap {
-            removed.swap(0, a);
-            inserted.swap(0, b);
-        }
-        Self {
-            removed,
-            inserted,
-            loaded: entries.iter().copied().filter(|entry| shape.owns_data(entry.0)).collect(),
-            swap: swap.map(|swap| swap.2),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.removed.is_empty() && self.inserted.is_empty()
-    }
-
-    /// Moves one entity, and passes each state whose marker it lacked to `missing`.
-    ///
-    /// hecs can exchange only a bundle known at compile time, so the pair of a declared edge is one
-    /// move and each further state is another.
+impl Editor<'_> {
+    /// Makes a plan's move, and passes each state whose marker was absent to `missing`.
     #[inline]
-    pub fn apply(
-        &self,
+    pub(super) fn apply(
+        &mut self,
         shape: &Shape,
-        world: &mut World,
+        plan: &Plan,
+        swap: Option<Swap>,
         entity: Entity,
-        cargo: &mut Payloads,
         slots: &[Option<Slot>],
-        mut missing: impl FnMut(StateId),
+        missing: impl FnMut(StateIx),
     ) {
-        let slot = |state| slots[self.loaded.iter().position(|loaded| loaded.0 == state)?];
-        let paired = usize::from(self.swap.is_some());
-        let mut remove = |world: &mut World, cargo: &mut Payloads, state| {
-            if !unmark(shape, world, entity, cargo, state) {
-                missing(state);
-            }
-        };
-        for &state in &self.removed[paired..] {
-            remove(world, cargo, state);
+        let data = slots.first().copied().flatten();
+        if !swap.is_some_and(|swap| swap(self.world, entity, self.data, data)) {
+            self.relabel(shape, plan, entity, slots, missing);
         }
-        let mut swapped = 0;
-        if let Some(swap) = self.swap {
-            if swap(world, entity, cargo, slot(self.inserted[0])) {
-                swapped = 1;
+    }
+
+    /// One move takes off up to a state and its parent, and the last move puts on all that is new.
+    fn relabel(
+        &mut self,
+        shape: &Shape,
+        plan: &Plan,
+        entity: Entity,
+        slots: &[Option<Slot>],
+        mut missing: impl FnMut(StateIx),
+    ) {
+        let mut rest = &plan.removed[..];
+        while let [state, ref others @ ..] = *rest {
+            let Some(marker) = self.components.marker(state) else { break };
+            let nested =
+                marker.replace_nested.filter(|_| others.first() == Some(&shape[state].parent));
+            let leaving;
+            (leaving, rest) = rest.split_at(1 + usize::from(nested.is_some()));
+            // A failed move would drop the new data. Suspended states have given up theirs already.
+            if plan.loads.is_empty() || self.has_all(entity, leaving) {
+                if rest.is_empty() {
+                    self.gather(plan, slots);
+                }
+                if nested.unwrap_or(marker.replace_state)(self.world, entity, self.builder.build())
+                {
+                    match rest.is_empty() {
+                        true => return,
+                        false => continue,
+                    }
+                }
+            }
+            leaving.iter().filter(|&&state| !self.unmark(entity, state)).for_each(|&s| missing(s));
+        }
+        self.gather(plan, slots);
+        _ = self.world.insert(entity, self.builder.build());
+    }
+
+    fn has_all(&self, entity: Entity, states: &[StateIx]) -> bool {
+        let Ok(found) = self.world.entity(entity) else { return false };
+        states.iter().filter_map(|&state| self.components.marker(state)).all(|marker| {
+            let count = found.component_types().filter(|&id| marker.owns(id)).count();
+            count == 1 + usize::from(marker.data.is_some())
+        })
+    }
+
+    fn gather(&mut self, plan: &Plan, slots: &[Option<Slot>]) {
+        for &state in &plan.inserted {
+            let load = plan.loads.iter().position(|load| load.0 == state);
+            self.add(state, true, load.and_then(|load| slots[load]));
+        }
+    }
+
+    fn add(&mut self, state: StateIx, with_marker: bool, data: Option<Slot>) {
+        let Some(marker) = self.components.marker(state) else { return };
+        if with_marker {
+            (marker.add)(self.builder);
+        }
+        if let Some((ops, slot)) = marker.data.zip(data) {
+            (ops.add)(self.builder, self.data, slot);
+        }
+    }
+
+    /// Puts a state's marker on, with the data in the slot if there is one.
+    pub fn mark(&mut self, entity: Entity, state: StateIx, data: Option<Slot>) {
+        self.add(state, true, data);
+        _ = self.world.insert(entity, self.builder.build());
+    }
+
+    /// Puts a state's data on without its marker.
+    pub fn put_data(&mut self, entity: Entity, state: StateIx, data: Slot) {
+        self.add(state, false, Some(data));
+        _ = self.world.insert(entity, self.builder.build());
+    }
+
+    /// Gives about `count` entities a state's data, in place where they have some.
+    pub fn set_data(
+        &mut self,
+        state: StateIx,
+        count: usize,
+        mut owners: impl Iterator<Item = (Entity, Option<Slot>)>,
+    ) {
+        if let Some(ops) = self.components.data(state) {
+            (ops.set)(self.world, self.data, count, &mut owners);
+        }
+    }
+
+    /// Takes a component of a state's data type off the entity.
+    pub fn stow(&mut self, entity: Entity, state: StateIx) -> Option<Slot> {
+        (self.components.data(state)?.stow)(self.world, entity, self.data)
+    }
+
+    /// Takes a state's marker off and leaves its data. Tells whether the marker was there.
+    pub fn remove_marker(&mut self, entity: Entity, state: StateIx) -> bool {
+        let marker = self.components.marker(state);
+        marker
+            .is_some_and(|marker| (marker.replace_marker)(self.world, entity, self.builder.build()))
+    }
+
+    /// Takes a state's marker off and drops its data. Tells whether the marker was there.
+    pub fn unmark(&mut self, entity: Entity, state: StateIx) -> bool {
+        if let Some(slot) = self.stow(entity, state) {
+            self.data.remove(slot);
+        }
+        self.remove_marker(entity, state)
+    }
+
+    /// The states whose markers the entity has, in order.
+    pub fn marked(&self, shape: &Shape, entity: Entity) -> Vec<StateIx> {
+        let found = self.world.entity(entity);
+        let mut marked: Vec<_> =
+            shape.marked(found.iter().flat_map(|e| e.component_types())).collect();
+        marked.sort();
+        marked
+    }
+
+    /// Makes the entity's markers those of `wanted`, and drops the data of the states that go.
+    /// Passes each state that it corrects to `corrected`, with whether the marker was added.
+    pub fn set_markers(
+        &mut self,
+        shape: &Shape,
+        entity: Entity,
+        wanted: &[StateIx],
+        mut corrected: impl FnMut(StateIx, bool),
+    ) {
+        let present = self.marked(shape, entity);
+        for &state in present.iter().filter(|state| !wanted.contains(state)) {
+            // Data of the same type may belong to a state that stays.
+            if wanted.iter().any(|&other| shape[other].data == shape[state].data) {
+                self.remove_marker(entity, state);
             } else {
-                remove(world, cargo, self.removed[0]);
+                self.unmark(entity, state);
             }
+            corrected(state, false);
         }
-        for &state in &self.inserted[swapped..] {
-            (shape.marker(state).insert)(world, entity, cargo, slot(state));
+        for &state in wanted.iter().filter(|s| shape[**s].marker.is_some() && !present.contains(s))
+        {
+            self.mark(entity, state, None);
+            corrected(state, true);
         }
+    }
+
+    /// Removes all that the machine has added, but for a `Start`.
+    pub fn strip<M: Machine>(&mut self, shape: &Shape, entity: Entity) {
+        self.set_markers(shape, entity, &[], |_, _| {});
+        set::<Paced<M>>(self.world, entity, None);
+        set::<Agent<M>>(self.world, entity, None);
     }
 }
 
-/// Takes a state's data off the entity and into `cargo`.
-pub(crate) fn stow(
-    shape: &Shape,
-    world: &mut World,
-    entity: Entity,
-    cargo: &mut Payloads,
-    state: StateId,
-) -> Option<Slot> {
-    (shape[state].marker.as_ref()?.data.as_ref()?.stow)(world, entity, cargo)
+/// Trades the entity's `Start` for an agent.
+pub(crate) fn admit<M: Machine>(world: &mut World, entity: Entity, agent: Agent<M>) {
+    _ = world.exchange_one::<Start<M>, _>(entity, agent);
 }
 
-/// Removes a state's marker and drops its data. Tells whether the marker was there.
-pub(crate) fn unmark(
-    shape: &Shape,
-    world: &mut World,
-    entity: Entity,
-    cargo: &mut Payloads,
-    state: StateId,
-) -> bool {
-    if let Some(slot) = stow(shape, world, entity, cargo, state) {
-        cargo.remove(slot);
+/// Adds, replaces or removes one of the machine's own components.
+pub(crate) fn set<T: Component>(world: &mut World, entity: Entity, component: Option<T>) {
+    match component {
+        Some(component) => _ = world.insert_one(entity, component),
+        None => _ = world.remove_one::<T>(entity),
     }
-    (shape.marker(state).remove)(world, entity)
 }
 
-/// Makes the entity's markers those of `wanted`, whatever they are now. Passes each state that it
-/// corrects to `corrected`, with whether the marker was added.
-pub(crate) fn set_markers(
-    shape: &Shape,
-    world: &mut World,
-    entity: Entity,
-    cargo: &mut Payloads,
-    wanted: &[StateId],
-    mut corrected: impl FnMut(StateId, bool),
-) {
-    let Ok(found) = world.entity(entity) else { return };
-    let mut present: Vec<_> = shape.marked(found.component_types()).collect();
-    present.sort();
-    for &state in present.iter().filter(|state| !wanted.contains(state)) {
-        // Data of the same type may belong to a state that stays.
-        let data = |state: StateId| Some(shape[state].marker.as_ref()?.data?.key.id);
-        if wanted.iter().any(|&other| data(other) == data(state)) {
-            (shape.marker(state).remove)(world, entity);
-        } else {
-            unmark(shape, world, entity, cargo, state);
-        }
-        corrected(state, false);
-    }
-    for state in
-        wanted.iter().filter_map(|state| state.declared()).filter(|state| !present.contains(state))
-    {
-        (shape.marker(state).insert)(world, entity, cargo, None);
-        corrected(state, true);
-    }
+pub(crate) fn despawn(world: &mut World, entity: Entity) {
+    _ = world.despawn(entity);
 }

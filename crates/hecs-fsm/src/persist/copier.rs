@@ -1,10 +1,14 @@
 //! Copying a world with its handles intact.
 
-use super::{CloneList, Cloning, PersistError};
-use crate::{Agent, Chart, Machine, Start, Unlisted, marker::TypeKey, moves::Listed};
-use alloc::{vec, vec::Vec};
-use core::iter;
-use hecs::{ColumnBatchType, Entity, TypeIdMap, World};
+use super::{PersistError, handles::Vacant};
+use crate::{
+    base::{Agent, CloneList, Listed, Machine, Paced, Start, TypeKey, Types},
+    debug::Unlisted,
+    hooks::Chart,
+};
+use alloc::vec::Vec;
+use core::any::TypeId;
+use hecs::{Archetype, ColumnBatch, ColumnBatchType, Entity, TypeIdMap, World};
 
 /// Copies a [`World`], which hecs cannot clone, for rollback.
 ///
@@ -13,8 +17,8 @@ use hecs::{ColumnBatchType, Entity, TypeIdMap, World};
 #[derive(Clone, Default)]
 pub struct WorldCopier {
     columns: TypeIdMap<Listed>,
-    /// State data, so that an error can name what is not cloneable.
-    data: Vec<TypeKey>,
+    /// Types that a chart knows by name, so that an error can name them.
+    named: Vec<TypeKey>,
 }
 
 impl WorldCopier {
@@ -23,23 +27,27 @@ impl WorldCopier {
         Self::default()
     }
 
-    /// Lists the game's components, as a tuple. Calls add up.
-    pub fn components<L: CloneList>(mut self) -> Self {
-        let mut cloners = TypeIdMap::default();
-        L::list(&mut Cloning(&mut cloners));
-        self.add(cloners.into_values().map(|cloner| cloner.listed));
+    /// Lists all that a machine adds to its entities, and takes over its chart's [`Types`].
+    #[must_use]
+    pub fn machine<M: Machine>(mut self, chart: &Chart<M>) -> Self {
+        self.add([Listed::cloned::<Agent<M>>(), Listed::cloned::<Start<M>>()]);
+        self.add([Listed::marker::<Paced<M>>()]);
+        self.add(chart.components.markers.iter().flatten().map(|marker| marker.listed));
+        self.named.extend(chart.known_types());
+        self.types(&chart.types)
+    }
+
+    /// Lists types that no chart does.
+    #[must_use]
+    pub fn types(mut self, types: &Types) -> Self {
+        self.add(types.cloners().map(|cloner| cloner.listed));
         self
     }
 
-    /// Lists all that a machine adds to its entities: markers, agents and cloneable state data.
-    pub fn machine<M: Machine>(mut self, chart: &Chart<M>) -> Self {
-        self.add([Listed::copied::<Agent<M>>(), Listed::copied::<Start<M>>()]);
-        for marker in chart.shape.states.iter().filter_map(|state| state.marker.as_ref()) {
-            let data = marker.data.and_then(|data| chart.registry.cloners.get(&data.key.id));
-            self.data.extend(marker.data.map(|data| data.key));
-            self.add(iter::once(marker.listed).chain(data.map(|cloner| cloner.listed)));
-        }
-        self
+    /// Lists more components, as a tuple. Calls add up.
+    #[must_use]
+    pub fn components<L: CloneList>(self) -> Self {
+        self.types(&Types::new().cloned::<L>())
     }
 
     fn add(&mut self, columns: impl IntoIterator<Item = Listed>) {
@@ -50,54 +58,57 @@ impl WorldCopier {
     ///
     /// Entities that are reserved and not yet [flushed](World::flush) are not in the world yet.
     pub fn copy(&self, world: &World) -> Result<World, PersistError> {
-        let is_unlisted = |id| !self.columns.contains_key(&id);
-        if world
-            .archetypes()
-            .any(|archetype| !archetype.is_empty() && archetype.component_types().any(is_unlisted))
-        {
-            let unlisted = Unlisted::find(world.iter(), &self.columns, &[]);
-            let data =
-                self.data.iter().find(|key| unlisted.iter().any(|found| found.type_id == key.id));
-            return Err(data.map_or(PersistError::Unlisted(unlisted), |key| {
-                PersistError::NotCloneable(key.name)
-            }));
+        let is_listed = |id| self.columns.contains_key(&id);
+        let is_whole = |archetype: &&Archetype| archetype.component_types().all(is_listed);
+        if world.archetypes().any(|archetype| !archetype.is_empty() && !is_whole(&archetype)) {
+            return Err(self.refusal(world, is_listed, PersistError::NotCloneable));
         }
+        let live = by_id(world);
         let free: Vec<_> = world.freelist().collect();
-        let ids = world.archetypes().flat_map(|archetype| archetype.ids()).copied();
         let id_count =
-            ids.chain(free.iter().map(|entity| entity.id())).max().map_or(0, |id| id as usize + 1);
-        let mut live = vec![Entity::DANGLING; id_count];
-        world.query::<Entity>().iter().for_each(|entity| live[entity.id() as usize] = entity);
-
-        // Spawning at a handle searches the free list, so every id is taken first to keep it empty.
-        let mut copy = World::new();
-        let placeholders: Vec<_> = copy.spawn_batch(iter::repeat_n((), id_count)).collect();
-        let longest = world.archetypes().map(|archetype| archetype.len()).max().unwrap_or(0);
-        let rows: Vec<_> = (0..longest).collect();
-        let mut handles = Vec::new();
-        for archetype in
-            world.archetypes().filter(|archetype| !archetype.component_types().any(is_unlisted))
-        {
-            let columns = || archetype.component_types().map(|id| self.columns[&id]);
-            let mut types = ColumnBatchType::new();
-            columns().for_each(|column| _ = types.add_dynamic(column.info));
-            let batch = types.into_batch(archetype.len());
-            columns().for_each(|column| {
-                (column.gather)(archetype, &rows[..archetype.len() as usize], &batch)
-            });
+            free.iter().map(|entity| entity.id() as usize + 1).fold(live.len(), usize::max);
+        let mut copy = Vacant::new(id_count);
+        let longest = world.archetypes().map(Archetype::len).max().unwrap_or(0);
+        let (rows, mut handles) = (Vec::from_iter(0..longest), Vec::new());
+        // Empty archetypes too, since query order is the order in which they were made.
+        for archetype in world.archetypes().filter(is_whole) {
+            let columns = archetype.component_types().map(|id| (self.columns[&id], archetype));
+            let batch = gather(&columns.collect::<Vec<_>>(), &rows[..archetype.len() as usize]);
             handles.clear();
             handles.extend(archetype.ids().iter().map(|&id| live[id as usize]));
-            copy.spawn_column_batch_at(
-                &handles,
-                batch.build().expect("every column was written in full"),
-            );
+            copy.world.spawn_column_batch_at(&handles, batch);
         }
-        for (&placeholder, _) in
-            placeholders.iter().zip(&live).filter(|pair| *pair.1 == Entity::DANGLING)
-        {
-            _ = copy.despawn(placeholder);
-        }
-        copy.set_freelist(&free);
-        Ok(copy)
+        Ok(copy.finish(|id| live.get(id).is_some_and(|&entity| entity != Entity::DANGLING), &free))
     }
+
+    /// The error for a world with types that are not listed. `named` is for when all have a name.
+    fn refusal(
+        &self,
+        world: &World,
+        is_listed: impl Fn(TypeId) -> bool,
+        named: fn(Vec<&'static str>) -> PersistError,
+    ) -> PersistError {
+        let listed = self.columns.iter().map(|(&id, listed)| TypeKey { id, name: listed.name });
+        let known: Vec<_> = listed.chain(self.named.iter().copied()).collect();
+        let unlisted = Unlisted::find(world, |_| true, |_, id| is_listed(id), &known);
+        let names: Option<Vec<_>> = unlisted.iter().map(|found| found.name).collect();
+        names.map_or(PersistError::Unlisted(unlisted), named)
+    }
+}
+
+/// The handle for each id up to the highest in use, and a dangling one for the others.
+fn by_id(world: &World) -> Vec<Entity> {
+    let ids = world.archetypes().flat_map(Archetype::ids);
+    let mut live = alloc::vec![Entity::DANGLING; ids.max().map_or(0, |&id| id as usize + 1)];
+    world.query::<Entity>().iter().for_each(|entity| live[entity.id() as usize] = entity);
+    live
+}
+
+/// Clones these rows of each column, from the archetype that is given with it.
+fn gather(columns: &[(Listed, &Archetype)], rows: &[u32]) -> ColumnBatch {
+    let mut types = ColumnBatchType::new();
+    columns.iter().for_each(|(column, _)| _ = types.add_dynamic(column.info));
+    let batch = types.into_batch(rows.len() as u32);
+    columns.iter().for_each(|(column, source)| (column.gather)(source, rows, &batch));
+    batch.build().expect("every column was written in full")
 }

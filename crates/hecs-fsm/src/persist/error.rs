@@ -1,7 +1,7 @@
-//! Why a snapshot, copy, save, restore or load was refused.
+//! Why a snapshot, copy, save, restore, load or swap was refused.
 
-use crate::{Unlisted, marker::Short};
-use alloc::{string::String, vec::Vec};
+use crate::{base::Short, debug::Unlisted};
+use alloc::{format, string::String, vec::Vec};
 use core::{error::Error, fmt};
 use hecs::Entity;
 
@@ -9,17 +9,17 @@ use hecs::Entity;
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PersistError {
-    /// This message or state data type is not listed as [`cloneable`](crate::ChartBuilder::cloneable).
-    NotCloneable(&'static str),
-    /// This message or state data type is not listed as `saved`.
-    NotSaved(&'static str),
+    /// These message or state data types are not listed as [`cloned`](crate::Types::cloned).
+    NotCloneable(Vec<&'static str>),
+    /// These types are not listed as `saved`.
+    NotSaved(Vec<&'static str>),
     /// The world has components that the [`WorldCopier`](crate::WorldCopier) does not list.
     Unlisted(Vec<Unlisted>),
     /// Game code panicked in a tick, so the machine's state cannot be trusted.
     Poisoned,
     /// An [`Agent`](crate::Agent) had been put on an entity by hand, and no tick had seen it yet.
     ForeignAgent,
-    /// A save was asked for between the phases of a tick.
+    /// A save or a swap was asked for between the phases of a tick.
     MidTick,
     /// The snapshot was taken with a different chart.
     OtherChart,
@@ -38,6 +38,22 @@ pub enum PersistError {
     },
     /// The save describes something that cannot be, or that this chart cannot hold.
     Impossible(String),
+    /// A state's timeouts have been edited, and what one of them should do now cannot be told.
+    Timeout {
+        /// The name of the state.
+        state: String,
+        /// What is unclear.
+        reason: &'static str,
+    },
+    /// Some entity would have no place in the new chart, for this reason.
+    CannotSwap(String),
+    /// The machines that were passed are not those that the save holds.
+    OtherMachines {
+        /// The names of those in the save.
+        saved: Vec<String>,
+        /// The names of those that were passed.
+        given: Vec<String>,
+    },
     /// The save's content does not match its checksum.
     Corrupted,
 }
@@ -45,29 +61,15 @@ pub enum PersistError {
 impl fmt::Display for PersistError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotCloneable(name) => {
-                write!(
-                    f,
-                    "`{0}` cannot be snapshotted: add `.cloneable::<({0},)>()` to the chart",
-                    Short(name)
-                )
-            }
-            Self::NotSaved(name) => {
-                write!(
-                    f,
-                    "`{0}` cannot be saved: add `.saved::<{0}>(\"a stable name\")` to the chart",
-                    Short(name)
-                )
-            }
+            Self::NotCloneable(names) => write_unlisted(f, names, "snapshotted", "cloned"),
+            Self::NotSaved(names) => write_unlisted(f, names, "saved", "saved"),
             Self::Unlisted(types) => {
                 write!(
                     f,
                     "the copier lacks {} component type(s): add them with `components`, and each chart with `machine`",
                     types.len()
                 )?;
-                types
-                    .chunk_by(|a, b| a.entity == b.entity)
-                    .try_for_each(|same| write!(f, "\n{}", same[0]))
+                types.iter().try_for_each(|unlisted| write!(f, "\n{unlisted}"))
             }
             Self::Poisoned => {
                 f.write_str("game code panicked in a tick: reset or restore the machine")
@@ -75,7 +77,9 @@ impl fmt::Display for PersistError {
             Self::ForeignAgent => {
                 f.write_str("an entity had an `Agent` from elsewhere: tick first")
             }
-            Self::MidTick => f.write_str("a tick is under way: save after `Phase::Requests`"),
+            Self::MidTick => {
+                f.write_str("a tick is under way: wait for `Phase::Requests` to end it")
+            }
             Self::OtherChart => f.write_str("the snapshot was taken with a different chart"),
             Self::MissingEntity(entity) => {
                 write!(f, "the world has no entity {entity:?}: restore or load the world first")
@@ -90,9 +94,27 @@ impl fmt::Display for PersistError {
                 write!(f, "a {name:?} could not be encoded or decoded: {reason}")
             }
             Self::Impossible(reason) => write!(f, "the save cannot be loaded: {reason}"),
+            Self::Timeout { state, reason } => {
+                write!(f, "the timeouts of {state} have changed, and {reason}")
+            }
+            Self::CannotSwap(reason) => write!(f, "the chart cannot be swapped in: {reason}"),
+            Self::OtherMachines { saved, given } => {
+                write!(f, "the save holds the machines {saved:?}, and those passed are {given:?}")
+            }
             Self::Corrupted => f.write_str("the save is corrupted: its checksum does not match"),
         }
     }
+}
+
+fn write_unlisted(
+    f: &mut fmt::Formatter<'_>,
+    names: &[&str],
+    done: &str,
+    call: &str,
+) -> fmt::Result {
+    let names: Vec<_> = names.iter().map(|name| format!("{}", Short(name))).collect();
+    let (quoted, listed) = (names.join("`, `"), names.join(", "));
+    write!(f, "`{quoted}` cannot be {done}: add `.{call}::<({listed},)>()` to the chart's `Types`")
 }
 
 // `unwrap` and `main` print the debug form, so that is the readable one too.

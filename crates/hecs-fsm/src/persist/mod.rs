@@ -2,7 +2,12 @@
 
 mod copier;
 mod error;
-mod registry;
+#[cfg(feature = "serde")]
+mod fit;
+mod handles;
+#[cfg(feature = "serde")]
+mod image;
+mod placed;
 mod restore;
 #[cfg(feature = "serde")]
 mod save;
@@ -10,9 +15,6 @@ mod snapshot;
 
 pub use copier::WorldCopier;
 pub use error::PersistError;
-pub use registry::CloneList;
 #[cfg(feature = "serde")]
 pub use save::Save;
 pub use snapshot::Snapshot;
-
-pub(crate) use registry::{Cloning, Registry};

@@ -1,171 +1,182 @@
 //! Putting a snapshot's state back into a machine and its world.
 
-use super::{
-    PersistError, Snapshot,
-    snapshot::{Contents, Owned, Placed, components},
-};
+use super::{PersistError, Snapshot, placed::Placed, snapshot::Contents};
 use crate::{
-    Agent, Fsm, Machine, Start,
-    census::{Census, marked_set},
-    change::ChangeLog,
-    chart::{Edge, Shape, State},
-    engine::Engine,
-    lookup::Agents,
-    mail::Payloads,
-    moves::{Cargo, set_agent, set_markers, set_start, stow, strip},
-    plan::{Plans, Sets},
+    base::{Agent, Machine, Paced, Payloads, Start},
+    chart::{Edge, KindInfo, SetId, Shape, State},
+    fsm::Fsm,
+    moves::{self, Editor},
+    store::{Entities, Store},
 };
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec, vec::Vec};
 use core::mem;
-use hecs::{Entity, World};
+use hecs::{Entity, EntityBuilder, World};
+
+/// In a table by place: no agent belongs here.
+const NOBODY: u32 = u32::MAX;
 
 impl<M: Machine> Fsm<M> {
-    /// Returns the machine to a snapshot, and runs no hook. The trace forgets the later ticks.
+    /// Returns the machine to a snapshot, and runs no hook. Its limits and counters stay, and the
+    /// trace forgets the later ticks.
     ///
     /// The world must hold the snapshot's entities, so restore it first. Markers, agents and state
-    /// data are then put right, whether it has the old ones, others or none.
+    /// data are then put right, whether it has the old ones, others or none. No entity that has the
+    /// right ones is moved, so a copied world keeps its query order.
     pub fn restore(
         &mut self,
         world: &mut World,
         snapshot: &Snapshot<M>,
     ) -> Result<(), PersistError> {
-        let Contents { shape, kept, placed } = &*snapshot.0;
+        let Contents { shape, store, placed, values } = &*snapshot.0;
         if !is_same_shape(shape, &self.chart.shape) {
             return Err(PersistError::OtherChart);
         }
-        self.install(world, kept.borrowed().try_clone(&self.chart.registry)?, placed)
+        self.install(world, store.clone(), placed, values.clone())
     }
 
-    /// Changes nothing until it has made all its checks.
+    /// Changes nothing until it has made all its checks. The slots of `placed` refer to `values`.
     pub(super) fn install(
         &mut self,
         world: &mut World,
-        kept: Owned,
+        store: Store,
         placed: &Placed<M>,
+        mut values: Payloads,
     ) -> Result<(), PersistError> {
-        let (agents, starts) = (placed.agents(&kept.roster)?, &placed.starts);
-        let mut entities =
-            agents.iter().map(|found| found.0).chain(starts.iter().map(|found| found.0));
-        if let Some(missing) = entities.find(|&entity| !world.contains(entity)) {
-            return Err(PersistError::MissingEntity(missing));
-        }
-        let (shape, engine) = (&self.chart.shape, &mut self.engine);
-        engine.adopt(shape, kept);
-        let (sets, cargo) = (&mut engine.books.plans.sets, &mut engine.cargo.data);
-        put_agents(shape, world, sets, cargo, &agents);
-        for &(id, state, slot) in &placed.data {
-            let Some(entity) = engine.books.roster.occupant(id) else { continue };
-            if slot.is_some() {
-                (shape.marker(state).insert)(world, entity, cargo, slot);
-            } else if let Some(extra) = stow(shape, world, entity, cargo, state) {
-                cargo.remove(extra);
-            }
-        }
-        for entity in absent_from(starts, components::<Start<M>>(world)) {
-            set_start::<M>(world, entity, None);
-        }
-        for &(entity, start) in starts {
-            set_start(world, entity, Some(start));
-        }
-        engine.census = Census::of::<M>(shape, sets, world);
+        let by_place = locate(world, &store.entities, placed)?;
+        self.adopt(store);
+        let (components, builder) = (&*self.chart.components, &mut EntityBuilder::new());
+        let mut editor = Editor { components, world, builder, data: &mut values };
+        self.put_agents(&mut editor, placed, &by_place);
+        put_data(&mut editor, &self.engine.store.entities, placed);
+        put_starts(&mut editor, placed);
         Ok(())
     }
-}
 
-impl Engine {
-    fn adopt(&mut self, shape: &Arc<Shape>, kept: Owned) {
-        if self.poisoned {
+    /// Takes over a store, and derives the rest of the engine from it.
+    pub(super) fn adopt(&mut self, mut store: Store) {
+        let (chart, engine) = (&self.chart, &mut self.engine);
+        (store.mail.limits, store.mail.dropped) =
+            (engine.store.mail.limits, engine.store.mail.dropped);
+        store.mail.shape = chart.shape.clone();
+        if engine.poisoned {
             // A panic may have left the buffers of a round half used.
-            let broken = self.renew(shape);
-            (self.traffic, self.mail.dropped) = (broken.traffic, broken.mail.dropped);
+            engine.log.traffic = engine.renew(chart).log.traffic;
         }
-        let books = &mut self.books;
-        if !books.plans.sets.extends(&kept.sets) {
-            books.plans = Plans::new(shape, kept.sets);
+        if engine.store.sets.extends(&store.sets) {
+            mem::swap(&mut store.sets, &mut engine.store.sets);
+        } else {
+            engine.plans.forget_sets();
         }
-        (books.roster, books.letters) = (kept.roster, kept.letters);
-        books.set_clock(kept.before, kept.now);
-        let old = mem::replace(&mut self.mail, kept.mail);
-        (self.mail.limits, self.mail.dropped) = (old.limits, old.dropped);
-        self.cargo = Cargo { data: kept.cargo, slots: Vec::new() };
-        self.requests = kept.requests;
-        self.trace.rewind(kept.now.ticks + 1);
-        self.changes = ChangeLog::default();
-        self.flapping = Default::default();
+        engine.store = store;
+        engine.recount(&chart.shape);
+        let log = &mut engine.log;
+        log.trace.rewind(engine.store.time.now.ticks + 1);
+        (log.changes, log.despawned, log.flapping, log.refusals) = Default::default();
+    }
+
+    /// Gives the entities their agents and the markers to match, and takes both from all others.
+    fn put_agents(&self, editor: &mut Editor<'_>, placed: &Placed<M>, by_place: &[u32]) {
+        let (shape, store, plans) = (&*self.chart.shape, &self.engine.store, &self.engine.plans);
+        let entities = &store.entities;
+        let index_of = |id| {
+            let place = entities.place_of(id)?;
+            Some((place, by_place[place.index()])).filter(|found| found.1 != NOBODY)
+        };
+        let (mut is_right, mut has_strays) = (vec![false; placed.ids.len()], false);
+        let mut marked = Vec::new();
+        for archetype in editor.world.archetypes().filter(|archetype| !archetype.is_empty()) {
+            let Some(mut column) = archetype.get::<&mut Agent<M>>() else { continue };
+            marked.clear();
+            marked.extend(shape.marked(archetype.component_types()));
+            marked.sort();
+            let (is_paced, mut markers) = (archetype.has::<Paced<M>>(), None::<SetId>);
+            for (&id, agent) in archetype.ids().iter().zip(column.iter_mut()) {
+                let Some((place, index)) = index_of(id) else {
+                    has_strays = true;
+                    continue;
+                };
+                *agent = placed.agents[index as usize];
+                let wanted = plans.markers(entities.active(place));
+                if markers.is_none() && store.sets[wanted] == marked[..] {
+                    markers = Some(wanted);
+                }
+                is_right[index as usize] =
+                    markers == Some(wanted) && is_paced == store.paces.contains_key(&place);
+            }
+        }
+        if has_strays {
+            let all = editor.world.query_mut::<Entity>().with::<&Agent<M>>().into_iter();
+            let strays: Vec<_> = all.filter(|entity| index_of(entity.id()).is_none()).collect();
+            strays.into_iter().for_each(|entity| editor.strip::<M>(shape, entity));
+        }
+        for (index, _) in is_right.iter().enumerate().filter(|(_, is_right)| !**is_right) {
+            let Some((entity, place)) = entities.by_id(placed.ids[index]) else { continue };
+            let paced = store.paces.contains_key(&place).then(Paced::<M>::default);
+            if !editor.world.satisfies::<&Agent<M>>(entity) {
+                moves::set(editor.world, entity, Some(placed.agents[index]));
+            }
+            editor.set_markers(shape, entity, store.active(place), |_, _| {});
+            if editor.world.satisfies::<&Paced<M>>(entity) != paced.is_some() {
+                moves::set(editor.world, entity, paced);
+            }
+        }
     }
 }
 
-/// The entities of `present` that `wanted` lacks.
-fn absent_from<T>(
-    wanted: &[(Entity, T)],
-    present: Vec<(Entity, T)>,
-) -> impl Iterator<Item = Entity> + use<T> {
-    let mut wanted: Vec<_> = wanted.iter().map(|found| found.0).collect();
+/// Checks that the world has every entity, and gives the index of the agent for each place.
+fn locate<M>(
+    world: &World,
+    entities: &Entities,
+    placed: &Placed<M>,
+) -> Result<Vec<u32>, PersistError> {
+    let require = |entity| match world.contains(entity) {
+        true => Ok(()),
+        false => Err(PersistError::MissingEntity(entity)),
+    };
+    let mut by_place = vec![NOBODY; entities.places()];
+    for (&id, index) in placed.ids.iter().zip(0..) {
+        let Some((entity, place)) = entities.by_id(id) else {
+            return Err(PersistError::ForeignAgent);
+        };
+        require(entity)?;
+        by_place[place.index()] = index;
+    }
+    placed.starts.iter().try_for_each(|start| require(start.0))?;
+    Ok(by_place)
+}
+
+fn put_data<M>(editor: &mut Editor<'_>, entities: &Entities, placed: &Placed<M>) {
+    for run in placed.data.chunk_by(|a, b| a.1 == b.1) {
+        let owners = run.iter().filter_map(|&(id, _, slot)| Some((entities.by_id(id)?.0, slot)));
+        editor.set_data(run[0].1, run.len(), owners);
+    }
+}
+
+fn put_starts<M: Machine>(editor: &mut Editor<'_>, placed: &Placed<M>) {
+    let mut wanted: Vec<_> = placed.starts.iter().map(|start| start.0).collect();
     wanted.sort_unstable();
-    present
-        .into_iter()
-        .map(|found| found.0)
-        .filter(move |entity| wanted.binary_search(entity).is_err())
+    let all = editor.world.query_mut::<Entity>().with::<&Start<M>>().into_iter();
+    let later: Vec<_> = all.filter(|entity| wanted.binary_search(entity).is_err()).collect();
+    later.into_iter().for_each(|entity| moves::set::<Start<M>>(editor.world, entity, None));
+    placed.starts.iter().for_each(|&(entity, start)| moves::set(editor.world, entity, Some(start)));
+    placed.brought.iter().for_each(|&(entity, state, slot)| editor.put_data(entity, state, slot));
 }
 
-/// Gives the entities these agents and the markers to match, and takes both from all others.
-fn put_agents<M: Machine>(
-    shape: &Shape,
-    world: &mut World,
-    sets: &mut Sets,
-    cargo: &mut Payloads,
-    agents: &[(Entity, Agent<M>)],
-) {
-    // The agents in the world may come from anywhere, so first make each say what its markers say.
-    let mut present = 0;
-    for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
-        if let Some(mut column) = archetype.get::<&mut Agent<M>>() {
-            let marked = marked_set(shape, sets, archetype);
-            column.iter_mut().for_each(|agent| agent.active = marked);
-            present += column.len();
-        }
-    }
-    let mut found = Agents::<M>::new(world, agents.len());
-    let mut to_move = Vec::new();
-    for &(entity, agent) in agents {
-        let old = found.get(entity).map(|old| mem::replace(old, agent));
-        present -= usize::from(old.is_some());
-        if old.is_none_or(|old| old.active != agent.active) {
-            to_move.push((entity, agent));
-        }
-    }
-    drop(found);
-    if present > 0 {
-        for entity in absent_from(agents, components::<Agent<M>>(world)) {
-            strip::<M>(shape, world, entity, cargo);
-        }
-    }
-    for (entity, agent) in to_move {
-        set_agent(world, entity, Some(agent));
-        set_markers(
-            shape,
-            world,
-            entity,
-            cargo,
-            sets.get(agent.active).unwrap_or_default(),
-            |_, _| {},
-        );
-    }
-}
-
-/// Whether ids and record words mean the same in both, as when one function built them.
+/// Whether ids, kinds and record words mean the same in both, as when one function built them.
 fn is_same_shape(a: &Arc<Shape>, b: &Arc<Shape>) -> bool {
+    fn same<T, K: PartialEq>(a: &[T], b: &[T], key: impl Fn(&T) -> K) -> bool {
+        a.iter().map(&key).eq(b.iter().map(&key))
+    }
     let state = |state: &State| {
-        (
-            state.marker.as_ref().map(|marker| marker.key.id),
-            state.parent,
-            state.kind,
-            state.history_word,
-        )
+        let (layout, words) = (&state.layout, state.layout.words.clone());
+        let times = (words, layout.entered, layout.gate, layout.periodic.clone());
+        (state.marker, state.parent, state.kind, state.history_word, times)
     };
     let edge = |edge: &Edge| (edge.source, mem::discriminant(&edge.trigger), edge.motion);
+    let kind = |kind: &KindInfo| (kind.key, kind.value.as_ref().map(|value| value.text.clone()));
     Arc::ptr_eq(a, b)
-        || (a.states.iter().map(state).eq(b.states.iter().map(state))
-            && a.edges.iter().map(edge).eq(b.edges.iter().map(edge))
-            && (&a.messages, a.has_extras) == (&b.messages, b.has_extras))
+        || ((a.tag, a.words, a.extras_word) == (b.tag, b.words, b.extras_word)
+            && same(&a.states, &b.states, state)
+            && same(&a.edges, &b.edges, edge)
+            && same(&a.kinds, &b.kinds, kind))
 }

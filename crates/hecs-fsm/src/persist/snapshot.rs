@@ -1,144 +1,100 @@
 //! A machine's state as plain data in memory.
 
-use super::{PersistError, Registry};
+use super::{PersistError, placed::Placed};
 use crate::{
-    Agent, Chart, Clock, Fsm, Machine, Mailbox, Start, StateId,
+    base::{Agent, Machine, Payloads, TypeKey, Unknown, has_other_machine},
     chart::Shape,
-    engine::{Books, Engine},
-    mail::{Letters, Payloads, Slot},
-    plan::Sets,
-    roster::Roster,
-    run::Backlog,
+    fsm::Fsm,
+    mail::{Class, Order},
+    store::Store,
 };
 use alloc::{sync::Arc, vec::Vec};
-use core::fmt;
-use hecs::{Entity, World};
+use core::{any::TypeId, fmt};
+use hecs::World;
 
-/// All of a machine's state at one moment: states, state data, history, stacks, timeouts, requests
-/// and every kind of waiting mail. Cloning shares it.
+/// All of a machine's state at one moment: states, state data, history, stacks, timeouts, paces,
+/// requests and every kind of waiting mail. Cloning shares it.
 pub struct Snapshot<M: Machine>(pub(super) Arc<Contents<M>>);
 
 pub(super) struct Contents<M> {
     pub shape: Arc<Shape>,
-    pub kept: Owned,
+    pub store: Store,
     pub placed: Placed<M>,
-}
-
-/// The state that lies in the world. Entities go by id, as whole columns of those copy quickly;
-/// the roster has their handles.
-pub(super) struct Placed<M> {
-    pub ids: Vec<u32>,
-    pub agents: Vec<Agent<M>>,
-    pub starts: Vec<(Entity, Start<M>)>,
-    /// The data of active states, whose values are among the cargo.
-    pub data: Vec<(u32, StateId, Option<Slot>)>,
-}
-
-impl<M> Placed<M> {
-    /// The agents with their handles, or an error if one did not start in this machine.
-    pub fn agents(&self, roster: &Roster) -> Result<Vec<(Entity, Agent<M>)>, PersistError> {
-        let mut agents = Vec::with_capacity(self.ids.len());
-        for (&id, &agent) in self.ids.iter().zip(&self.agents) {
-            agents.push((roster.occupant(id).ok_or(PersistError::ForeignAgent)?, agent));
-        }
-        Ok(agents)
-    }
-}
-
-/// The state that the machine itself holds, as against what lies in the world.
-pub(super) struct Owned {
-    pub now: Clock,
-    pub before: Clock,
-    pub sets: Sets,
-    pub roster: Roster,
-    pub letters: Letters,
-    pub mail: Mailbox,
-    pub cargo: Payloads,
-    pub requests: Backlog,
-}
-
-/// The same, borrowed from a machine or a snapshot, so that one function copies both ways.
-pub(super) struct Borrowed<'a> {
-    clocks: (Clock, Clock),
-    sets: &'a Sets,
-    roster: &'a Roster,
-    letters: &'a Letters,
-    mail: &'a Mailbox,
-    cargo: &'a Payloads,
-    requests: &'a Backlog,
-}
-
-impl Borrowed<'_> {
-    pub fn try_clone(&self, registry: &Registry) -> Result<Owned, PersistError> {
-        let cloner = |id| registry.cloners.get(&id).map(|cloner| cloner.column);
-        Ok(Owned {
-            now: self.clocks.0,
-            before: self.clocks.1,
-            sets: self.sets.clone(),
-            roster: self.roster.clone(),
-            letters: self.letters.try_clone(cloner).map_err(PersistError::NotCloneable)?,
-            mail: self.mail.try_clone(cloner).map_err(PersistError::NotCloneable)?,
-            cargo: self.cargo.try_clone(cloner).map_err(PersistError::NotCloneable)?,
-            requests: self.requests.clone(),
-        })
-    }
-}
-
-impl Owned {
-    pub fn borrowed(&self) -> Borrowed<'_> {
-        let Self { now, before, sets, roster, letters, mail, cargo, requests } = self;
-        Borrowed { clocks: (*now, *before), sets, roster, letters, mail, cargo, requests }
-    }
+    /// What the slots of `placed` refer to.
+    pub values: Payloads,
 }
 
 impl<M: Machine> Fsm<M> {
-    /// Copies the machine's state, which is cheap enough to do every frame.
+    /// Copies the machine's state, which is cheap enough to do every frame. The cost is in
+    /// proportion to its entities and mail, whatever else the world holds.
     ///
-    /// The chart must list its message and state data types as
-    /// [`cloneable`](crate::ChartBuilder::cloneable). A [`WorldCopier`](crate::WorldCopier) copies
-    /// the rest of the game.
+    /// The chart's [`Types`](crate::Types) must list its messages and state data, and mail that
+    /// waits to be [relayed](crate::relay). A [`WorldCopier`](crate::WorldCopier) copies the rest
+    /// of the game.
+    #[doc = example!(running: "
+    let snapshot = guards.snapshot(&world)?;
+    guards.send(guard, Spotted);
+    guards.tick(&mut world, &mut (), Duration::ZERO)?;
+    guards.restore(&mut world, &snapshot)?;
+    assert!(world.satisfies::<&Patrolling>(guard));")]
     pub fn snapshot(&self, world: &World) -> Result<Snapshot<M>, PersistError> {
-        let Chart { shape, registry, .. } = &self.chart;
-        let Engine { books, mail, cargo, requests, poisoned, .. } = &self.engine;
-        if *poisoned {
+        if self.engine.poisoned {
             return Err(PersistError::Poisoned);
         }
-        if let Some(key) = shape.payload_types().find(|key| !registry.cloners.contains_key(&key.id))
-        {
-            return Err(PersistError::NotCloneable(key.name));
+        let missing = self.unmaskable(world, |id| self.chart.types.cloner(id).is_some());
+        if !missing.is_empty() {
+            return Err(PersistError::NotCloneable(missing));
         }
-        let Books { now, before, plans, roster, letters, .. } = books;
-        let (clocks, sets, cargo) = ((*now, *before), &plans.sets, &cargo.data);
-        let mut kept = Borrowed { clocks, sets, roster, letters, mail, cargo, requests }
-            .try_clone(registry)?;
-        let placed = self.copy_from_world(world, &mut kept.cargo);
-        Ok(Snapshot(Arc::new(Contents { shape: shape.clone(), kept, placed })))
+        Ok(Snapshot(Arc::new(self.contents(world))))
     }
 
-    fn copy_from_world(&self, world: &World, cargo: &mut Payloads) -> Placed<M> {
-        let Chart { shape, registry, .. } = &self.chart;
-        let count = self.engine.books.roster.seated();
-        let (mut ids, mut agents) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut data, mut slots) = (Vec::new(), Vec::new());
-        let has_data = shape.ids().any(|state| shape.owns_data(state));
-        for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
-            let Some(column) = archetype.get::<&Agent<M>>() else { continue };
-            ids.extend_from_slice(archetype.ids());
-            agents.extend_from_slice(&column);
-            for state in shape.marked(archetype.component_types().take_while(|_| has_data)) {
-                let Some(owned) = shape.marker(state).data else { continue };
-                slots.clear();
-                (registry.cloners[&owned.key.id].stow)(archetype, cargo, &mut slots);
-                let rows = archetype.ids().iter().enumerate();
-                data.extend(rows.map(|(row, &id)| (id, state, slots.get(row).copied())));
+    /// Copies the state. Mail of a type that is not listed as cloned becomes an [`Unknown`].
+    pub(super) fn contents(&self, world: &World) -> Contents<M> {
+        let (store, mut values) = (self.engine.store.clone(), Payloads::cloning(&self.chart.types));
+        let placed = Placed::of(&self.chart, world, store.entities.len(), &mut values);
+        Contents { shape: self.chart.shape.clone(), store, placed, values }
+    }
+
+    /// The names of the types that a copy must keep and a list lacks: those that the chart names,
+    /// and those of mail that an `on_any` edge or another machine could take.
+    pub(super) fn unmaskable(
+        &self,
+        world: &World,
+        is_listed: impl Fn(TypeId) -> bool,
+    ) -> Vec<&'static str> {
+        let (shape, Store { mail, messages, .. }) = (&self.chart.shape, &self.engine.store);
+        let own = [TypeId::of::<Unknown>(), TypeId::of::<Order>()];
+        let lacks = |key: &TypeKey| !is_listed(key.id) && !own.contains(&key.id);
+        let mut missing: Vec<_> = shape.payload_types().filter(lacks).collect();
+        let (queue, delayed) = (&mail.queue, &mail.delayed);
+        let waiting = || queue.payloads.present().chain(delayed.payloads.present()).filter(lacks);
+        if shape.takes_any {
+            missing.extend(waiting().chain(messages.kept.present().filter(lacks)));
+        } else if waiting().next().is_some() {
+            let queued = queue.iter().enumerate().filter_map(|(index, (_, class, slot))| {
+                matches!(class, Class::Normal | Class::Urgent)
+                    .then(|| (mail.queued_target(index), queue.payloads.key(slot)))
+            });
+            // What is bound to a life is past relaying.
+            let unbound = (delayed.bound..delayed.entries.len()).filter_map(|index| {
+                Some((
+                    mail.delayed_target(index),
+                    delayed.payloads.key(delayed.entries[index].slot?),
+                ))
+            });
+            for (target, key) in queued.chain(unbound).filter(|(_, key)| lacks(key)) {
+                if !missing.contains(&key)
+                    && has_other_machine(world, target, TypeId::of::<Agent<M>>())
+                {
+                    missing.push(key);
+                }
             }
         }
-        Placed { ids, agents, starts: components(world), data }
+        let mut names: Vec<_> = missing.into_iter().map(|key| key.name).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
     }
-}
-
-pub(super) fn components<T: hecs::Component + Copy>(world: &World) -> Vec<(Entity, T)> {
-    world.query::<(Entity, &T)>().iter().map(|(entity, component)| (entity, *component)).collect()
 }
 
 impl<M: Machine> Clone for Snapshot<M> {
@@ -150,7 +106,7 @@ impl<M: Machine> Clone for Snapshot<M> {
 impl<M: Machine> fmt::Debug for Snapshot<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Snapshot")
-            .field("clock", &self.0.kept.now)
+            .field("clock", &self.0.store.time.now)
             .field("agents", &self.0.placed.ids.len())
             .finish_non_exhaustive()
     }

@@ -9,7 +9,7 @@ use crate::{
     spec::{EdgeIx, Hold, Motion, ROOT, Spec, StateIx, Target, Trigger},
 };
 use hecs::Component;
-use hecs_fsm::{Chart, Cx, EdgeBuilder, Marker, On, StateBuilder, Take, Untyped};
+use hecs_fsm::{Chart, Cx, EdgeBuilder, Marker, StateBuilder, Take, build::On, build::Untyped};
 
 pub fn chart(spec: &Spec, batched: bool) -> Chart<Subject> {
     let builder = Chart::builder()
@@ -26,7 +26,7 @@ pub fn chart(spec: &Spec, batched: bool) -> Chart<Subject> {
 }
 
 /// The parts of the builder that depend on the type of the state being declared.
-trait Source: Sized {
+trait Source: Marker {
     fn to<P>(
         edge: EdgeBuilder<'_, Subject, Self, P>,
         _slot: usize,
@@ -147,7 +147,7 @@ fn add_behaviour<S: Source>(builder: &mut StateBuilder<Subject, S>, spec: &Spec,
     match declared.hold {
         Some(Hold::For(delay)) => builder.hold_for(delay),
         Some(Hold::WhileBusy) => {
-            builder.hold_while(move |cx| mind(cx).dice.is_busy(state, cx.clock().ticks()))
+            builder.hold_while(move |cx| mind(cx).dice.is_busy(state, cx.clock.ticks()))
         }
         None => builder,
     };
@@ -165,7 +165,7 @@ fn add_edge<S: Source>(builder: &mut StateBuilder<Subject, S>, spec: &Spec, ix: 
         Trigger::Immediate => builder.always(),
         Trigger::After(delay) => builder.after(delay),
         Trigger::AfterComputed => {
-            builder.after_computed(move |cx| Ok(mind(cx).dice.delay(ix, cx.clock().ticks())))
+            builder.after_computed(move |cx| Ok(mind(cx).dice.delay(ix, cx.clock.ticks())))
         }
         Trigger::When => S::when(builder, ix),
         Trigger::Poll => builder.poll(),
@@ -220,7 +220,7 @@ fn hook(hook: Hook) -> impl Fn(&mut Cx<Subject>) {
 }
 
 fn guard(edge: EdgeIx, trigger: Trigger) -> impl Fn(&mut Cx<Subject>) -> bool {
-    move |cx| mind(cx).guard(edge, trigger, cx.clock().ticks())
+    move |cx| mind(cx).guard(edge, trigger, cx.clock.ticks())
 }
 
 fn slot(spec: &Spec, state: StateIx) -> usize {

@@ -1,179 +1,133 @@
-//! Format version 1. Changing a field, a name or an order here makes a new version.
+//! The envelope of a save: its version, its checksum and a body of that version.
 
-use crate::{Clock, Delay};
+use super::{payloads::Payload, v1};
+use crate::persist::image::Image;
 use alloc::{format, string::String, vec::Vec};
-use core::time::Duration;
-use serde::{Deserialize, Deserializer, Serialize, de::Error};
-
-const VERSION: u32 = 1;
+use core::fmt;
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor},
+    ser::SerializeStruct,
+};
 
 /// A machine's state, ready for any serde format. Make it a field of the game's own save.
 ///
 /// It has a format version and a checksum. Deserializing one of a later version is an error.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Save {
-    /// First, so that it is checked before anything whose layout may have changed.
-    #[serde(deserialize_with = "known_version")]
-    version: u32,
     pub(super) checksum: u32,
     pub(super) body: Body,
 }
 
-impl Save {
-    pub(super) fn new(body: Body) -> Self {
-        Self { version: VERSION, checksum: body.checksum(), body }
-    }
-}
-
-fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(D::Error::custom(format!(
-            "the save has format version {other}, and this hecs-fsm reads version {VERSION}"
-        ))),
-    }
-}
-
-/// An index into [`Body::states`].
-pub(super) type StateIndex = u32;
-/// `Entity::to_bits`.
-pub(super) type Handle = u64;
-/// Nanoseconds and ticks.
-pub(super) type Reading = (u64, u64);
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Body {
-    pub clock: Reading,
-    /// Stored names. The first stands for the root.
-    pub states: Vec<String>,
-    pub agents: Vec<Agent>,
-    pub starts: Vec<(Handle, Option<StateIndex>)>,
-    pub queue: Vec<(Address, Payload)>,
-    pub delayed: Vec<Delayed>,
-    pub next_handle: u64,
-    pub first_unchecked_handle: u64,
-    pub requests: Vec<(Handle, Way)>,
+/// Each version has a field of its own name, as a format may give the fields in any order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Body {
+    V1(v1::Body),
+    V2(Image<Payload>),
 }
 
 impl Body {
+    fn version(&self) -> u32 {
+        match self {
+            Self::V1(_) => 1,
+            Self::V2(_) => 2,
+        }
+    }
+
     /// The CRC-32 of its CBOR form, so it is the same whatever format the game uses.
     pub fn checksum(&self) -> u32 {
         let mut bytes = Vec::new();
-        ciborium::into_writer(self, &mut bytes).expect("plain data fits a vector");
+        let written = match self {
+            Self::V1(body) => ciborium::into_writer(body, &mut bytes),
+            Self::V2(image) => ciborium::into_writer(image, &mut bytes),
+        };
+        written.expect("plain data fits a vector");
         crc32fast::hash(&bytes)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Agent {
-    pub entity: Handle,
-    pub active: Vec<State>,
-    pub previous: Option<StateIndex>,
-    /// Each state with a history, and what was active inside it.
-    pub histories: Vec<(StateIndex, Vec<StateIndex>)>,
-    pub stack: Vec<Vec<State>>,
-    pub waiting: Vec<Waiting>,
-}
-
-/// An active or suspended state.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct State {
-    pub state: StateIndex,
-    pub age: Reading,
-    /// In order of declaration, and `None` once fired. A deadline if the state is active, and what
-    /// is left if it is suspended.
-    pub timeouts: Vec<Option<Span>>,
-    pub data: Option<Payload>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Span {
-    Nanos(u64),
-    Ticks(u64),
-}
-
-impl Span {
-    pub fn of(delay: Delay) -> Self {
-        match delay {
-            Delay::Time(_) => Self::Nanos(delay.amount()),
-            Delay::Ticks(ticks) => Self::Ticks(ticks),
+impl Serialize for Save {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Save", 3)?;
+        fields.serialize_field("version", &self.body.version())?;
+        fields.serialize_field("checksum", &self.checksum)?;
+        match &self.body {
+            Body::V1(body) => fields.serialize_field("body", body)?,
+            Body::V2(image) => fields.serialize_field("machine", image)?,
         }
-    }
-
-    pub fn delay(self) -> Delay {
-        match self {
-            Self::Nanos(nanos) => Delay::Time(Duration::from_nanos(nanos)),
-            Self::Ticks(ticks) => Delay::Ticks(ticks),
-        }
+        fields.end()
     }
 }
 
-pub(super) fn reading(clock: Clock) -> Reading {
-    (clock.nanos, clock.ticks)
+impl<'de> Deserialize<'de> for Save {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("Save", &["version", "checksum", "body", "machine"], Fields)
+    }
 }
 
-/// The name that a type is saved under, and a value of it in CBOR.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Payload(pub String, pub Vec<u8>);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Address {
-    Normal(Handle),
-    Urgent(Handle),
-    Broadcast(StateIndex),
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "lowercase")]
+enum Field {
+    Version,
+    Checksum,
+    Body,
+    Machine,
+    /// Of a later version, if the version says so.
+    Other(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Delayed {
-    pub handle: u64,
-    pub target: Handle,
-    pub deadline: Span,
-    pub message: Payload,
+struct Fields;
+
+fn known<E: Error>(version: u32) -> Result<u32, E> {
+    match version {
+        1 | 2 => Ok(version),
+        _ => Err(E::custom(format!(
+            "the save has format version {version}, and this hecs-fsm reads versions 1 and 2"
+        ))),
+    }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Waiting {
-    pub way: Option<Way>,
-    pub message: Option<Payload>,
-    pub raised: bool,
-}
+impl<'de> Visitor<'de> for Fields {
+    type Value = Save;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Way {
-    /// The `nth` of the state's edges with this trigger. For a message, of those for its type.
-    Edge {
-        state: StateIndex,
-        trigger: Trigger,
-        nth: u32,
-        /// The target that it has computed, if it computes one.
-        to: Option<StateIndex>,
-    },
-    Request {
-        from: StateIndex,
-        to: StateIndex,
-    },
-    Force(StateIndex),
-}
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a hecs-fsm save")
+    }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Trigger {
-    Message,
-    AnyMessage,
-    Timeout,
-    Immediate,
-}
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Save, A::Error> {
+        let short = |length| A::Error::invalid_length(length, &self);
+        let version = known(fields.next_element()?.ok_or_else(|| short(0))?)?;
+        let checksum = fields.next_element()?.ok_or_else(|| short(1))?;
+        let body = match version {
+            1 => fields.next_element()?.map(Body::V1),
+            _ => fields.next_element()?.map(Body::V2),
+        };
+        Ok(Save { checksum, body: body.ok_or_else(|| short(2))? })
+    }
 
-impl Trigger {
-    /// The saved form of a trigger that could be waiting with a message of this kind.
-    pub fn of(trigger: crate::chart::Trigger, message: Option<crate::mail::Kind>) -> Option<Self> {
-        use crate::chart::Trigger as Declared;
-        match (trigger, message) {
-            (Declared::Message(kind), Some(waiting)) if kind == waiting => Some(Self::Message),
-            (Declared::AnyMessage, Some(_)) => Some(Self::AnyMessage),
-            (Declared::Timeout(_), None) => Some(Self::Timeout),
-            (Declared::Immediate, None) => Some(Self::Immediate),
-            _ => None,
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Save, A::Error> {
+        let (mut version, mut checksum, mut body, mut other) = (None, None, None, None);
+        while let Some(field) = fields.next_key()? {
+            match field {
+                Field::Version => version = Some(known(fields.next_value()?)?),
+                Field::Checksum => checksum = Some(fields.next_value()?),
+                Field::Body => body = Some(Body::V1(fields.next_value()?)),
+                Field::Machine => body = Some(Body::V2(fields.next_value()?)),
+                Field::Other(name) => {
+                    other = fields.next_value::<IgnoredAny>().map(|_| Some(name))?
+                }
+            }
+        }
+        let version = version.ok_or_else(|| A::Error::missing_field("version"))?;
+        let checksum = checksum.ok_or_else(|| A::Error::missing_field("checksum"))?;
+        match (body.filter(|body| body.version() == version), other) {
+            (_, Some(name)) => {
+                Err(A::Error::custom(format!("the save has an unknown field `{name}`")))
+            }
+            (Some(body), None) => Ok(Save { checksum, body }),
+            (None, None) => {
+                Err(A::Error::custom(format!("the save has no content of version {version}")))
+            }
         }
     }
 }

@@ -1,54 +1,96 @@
 //! Saves: a machine's state by stable names, for any serde format.
 
-mod codecs;
-mod complete;
 mod format;
-mod read;
-mod write;
+mod payloads;
+mod v1;
 
 pub use format::Save;
 
-pub(crate) use codecs::Codecs;
-
-use super::PersistError;
-use crate::{Fsm, Machine};
+use super::{
+    PersistError,
+    fit::{Fitted, Mode, fit},
+    image::{Capture, Source},
+    placed::Placed,
+};
+use crate::{
+    base::{Machine, Payloads},
+    chart::Done,
+    fsm::Fsm,
+    hooks::Chart,
+    mail::{Mailbox, Order},
+};
+use core::any::TypeId;
+use format::Body;
 use hecs::World;
+use payloads::Codecs;
 
 impl<M: Machine> Fsm<M> {
     /// Writes down all that a [`snapshot`](Self::snapshot) holds, between two ticks.
     ///
-    /// The chart must list its message and state data types as [`saved`](crate::ChartBuilder::saved).
-    /// Save the game's own components beside it with their handles, and leave out markers, agents
-    /// and state data.
+    /// The chart must list its message and state data types as [`saved`](crate::Types::saved). A
+    /// value that would not load equal is refused. Save the game's own components beside it with
+    /// their handles, and leave out markers, agents and state data.
     pub fn save(&self, world: &World) -> Result<Save, PersistError> {
-        let codecs = &self.chart.registry.codecs;
-        if let Some(key) =
-            self.chart.shape.payload_types().find(|key| codecs.name_of(key.id).is_none())
-        {
-            return Err(PersistError::NotSaved(key.name));
+        let (Chart { shape, types, .. }, store) = (&self.chart, &self.engine.store);
+        if self.engine.poisoned {
+            return Err(PersistError::Poisoned);
         }
-        let snapshot = self.snapshot(world).map_err(|error| match error {
-            PersistError::NotCloneable(name) => PersistError::NotSaved(name),
-            other => other,
-        })?;
-        if self.engine.mail.mid_tick {
-            return Err(PersistError::MidTick);
+        let unlisted = self.unmaskable(world, |id| {
+            [TypeId::of::<Done>(), TypeId::of::<Order>()].contains(&id)
+                || types.codecs.iter().any(|codec| codec.key.id == id)
+        });
+        if !unlisted.is_empty() {
+            return Err(PersistError::NotSaved(unlisted));
         }
-        write::body(codecs, world, &snapshot.0).map(Save::new)
+        let mut values = Payloads::default();
+        let placed = Placed::of(&self.chart, world, store.entities.len(), &mut values);
+        let value = |source| {
+            Codecs { shape, types }.encode(match source {
+                Source::Queued(slot) => store.mail.queue.payloads.get(slot),
+                Source::Delayed(slot) => store.mail.delayed.payloads.get(slot),
+                Source::Waiting(message) => store.messages.get(message),
+                Source::Suspended(slot) => store.suspended_data.get(slot),
+                Source::Placed(slot) => values.get(slot),
+            })
+        };
+        let body = Body::V2(Capture { shape, store, value }.image(world, &placed)?);
+        Ok(Save { checksum: body.checksum(), body })
     }
 
     /// Replaces the machine's state with a save's, as [`restore`](Self::restore) does.
     ///
-    /// Load the world first. The chart may have gained, reordered or renamed states since.
-    /// After an error, the machine and the world are as they were.
+    /// Load the world first. The chart may have been edited since: the load is then right, or
+    /// refused with the cause. After an error, the machine and the world are as they were.
     pub fn load(&mut self, world: &mut World, save: &Save) -> Result<(), PersistError> {
+        let fitted = self.read_save(world, save)?;
+        self.load_fitted(world, fitted)
+    }
+
+    /// The part of a load that can be refused. It changes nothing.
+    pub(super) fn read_save(&self, world: &World, save: &Save) -> Result<Fitted<M>, PersistError> {
+        let Chart { shape, types, .. } = &self.chart;
+        let codecs = &mut Codecs { shape, types };
+        let fitted = match &save.body {
+            Body::V2(image) => fit(&self.chart, world, image, codecs, Mode::Load)?,
+            Body::V1(body) => {
+                let first_handle = Mailbox::new::<M>(shape, types).delayed.next_handle;
+                fit(&self.chart, world, &body.migrate(shape, first_handle)?, codecs, Mode::Load)?
+            }
+        };
         // What is wrong says more than the checksum does, so that comes second.
-        let contents = read::contents(&self.chart, world, &save.body)?;
         if save.checksum != save.body.checksum() {
             return Err(PersistError::Corrupted);
         }
-        self.install(world, contents.kept, &contents.placed)?;
-        self.engine.trace.rewind(0);
+        Ok(fitted)
+    }
+
+    pub(super) fn load_fitted(
+        &mut self,
+        world: &mut World,
+        fitted: Fitted<M>,
+    ) -> Result<(), PersistError> {
+        self.install(world, fitted.store, &fitted.placed, fitted.values)?;
+        self.engine.log.trace.rewind(0);
         Ok(())
     }
 }

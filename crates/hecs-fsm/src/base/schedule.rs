@@ -1,0 +1,166 @@
+//! Items by deadline, in a hierarchical timing wheel.
+
+use super::{Clock, Deadline, recycle};
+use alloc::vec::Vec;
+use core::{iter, mem};
+
+/// Each level of a wheel has a bucket for each value of this many bits.
+const DIGIT: u32 = 6;
+/// Time is sorted no finer than to 2^22 nanoseconds, about a quarter of a frame.
+const GRAIN: [u32; 2] = [22, 0];
+const CHUNK: usize = 8;
+const NONE: u32 = u32::MAX;
+
+/// A push and a pop cost a constant, and looking costs next to nothing while no item is due.
+#[derive(Clone)]
+pub(crate) struct Schedule<T> {
+    /// For time, and for ticks.
+    wheels: [Wheel; 2],
+    /// The items whose bucket has come round, to be checked one by one.
+    near: Vec<(Deadline, T)>,
+    /// All buckets draw on one pool, so that a warm schedule allocates nothing and clones quickly.
+    chunks: Vec<Chunk<T>>,
+    free: u32,
+    len: usize,
+}
+
+#[derive(Clone, Default)]
+struct Wheel {
+    cursor: u64,
+    levels: Vec<Level>,
+}
+
+/// Holds the items whose highest difference from the cursor lies in its digit.
+#[derive(Clone)]
+struct Level {
+    occupied: u64,
+    heads: [u32; 1 << DIGIT],
+}
+
+#[derive(Clone)]
+struct Chunk<T> {
+    len: u32,
+    next: u32,
+    items: [(Deadline, T); CHUNK],
+}
+
+fn level_of(a: u64, b: u64) -> usize {
+    ((a ^ b).ilog2() / DIGIT) as usize
+}
+
+fn digit(key: u64, level: usize) -> u32 {
+    (key >> (level as u32 * DIGIT)) as u32 % (1 << DIGIT)
+}
+
+impl<T> Default for Schedule<T> {
+    fn default() -> Self {
+        Self {
+            wheels: Default::default(),
+            near: Vec::new(),
+            chunks: Vec::new(),
+            free: NONE,
+            len: 0,
+        }
+    }
+}
+
+impl<T: Copy> Schedule<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn push(&mut self, deadline: Deadline, item: T) {
+        self.len += 1;
+        self.file((deadline, item));
+    }
+
+    #[inline]
+    fn file(&mut self, entry: (Deadline, T)) {
+        let unit = usize::from(entry.0.in_ticks());
+        let (wheel, key) = (&mut self.wheels[unit], entry.0.at() >> GRAIN[unit]);
+        if key <= wheel.cursor {
+            return self.near.push(entry);
+        }
+        let index = level_of(key, wheel.cursor);
+        if wheel.levels.len() <= index {
+            wheel.levels.resize(index + 1, Level { occupied: 0, heads: [NONE; 1 << DIGIT] });
+        }
+        let (level, digit) = (&mut wheel.levels[index], digit(key, index));
+        let head = &mut level.heads[digit as usize];
+        if let Some(chunk) = self.chunks.get_mut(*head as usize)
+            && let Some(place) = chunk.items.get_mut(chunk.len as usize)
+        {
+            *place = entry;
+            chunk.len += 1;
+            return;
+        }
+        level.occupied |= 1 << digit;
+        let chunk = Chunk { len: 1, next: *head, items: [entry; CHUNK] };
+        if let Some(spare) = self.chunks.get_mut(self.free as usize) {
+            *head = mem::replace(&mut self.free, mem::replace(spare, chunk).next);
+        } else {
+            *head = self.chunks.len() as u32;
+            self.chunks.push(chunk);
+        }
+    }
+
+    /// Hands over every item that is due, in no particular order.
+    pub fn pop_due(&mut self, now: Clock, mut take: impl FnMut(Deadline, T)) {
+        for (unit, reading) in [now.nanos, now.ticks].into_iter().enumerate() {
+            self.turn(unit, reading >> GRAIN[unit]);
+        }
+        let before = self.near.len();
+        self.near.retain(|&(deadline, item)| {
+            let is_due = deadline.is_due(now);
+            if is_due {
+                take(deadline, item);
+            }
+            !is_due
+        });
+        self.len -= before - self.near.len();
+        if before == 0 {
+            recycle(&mut self.near);
+        }
+    }
+
+    /// Moves a wheel's cursor, and files anew the buckets that it has reached or passed.
+    fn turn(&mut self, unit: usize, cursor: u64) {
+        let wheel = &mut self.wheels[unit];
+        if cursor <= wheel.cursor {
+            return;
+        }
+        let top = level_of(cursor, mem::replace(&mut wheel.cursor, cursor));
+        // Items only ever move down, so no level is refilled before it has been emptied.
+        for index in 0..wheel.levels.len().min(top + 1) {
+            let reached =
+                if index == top { u64::MAX >> (63 - digit(cursor, top)) } else { u64::MAX };
+            let level = &mut self.wheels[unit].levels[index];
+            let mut buckets = level.occupied & reached;
+            level.occupied &= !reached;
+            while buckets != 0 {
+                let heads = &mut self.wheels[unit].levels[index].heads;
+                let mut at = mem::replace(&mut heads[buckets.trailing_zeros() as usize], NONE);
+                buckets &= buckets - 1;
+                while let Some(chunk) = self.chunks.get_mut(at as usize) {
+                    let (items, len) = (chunk.items, mem::take(&mut chunk.len));
+                    at = mem::replace(&mut chunk.next, mem::replace(&mut self.free, at));
+                    items[..len as usize].iter().for_each(|&entry| self.file(entry));
+                }
+            }
+        }
+    }
+
+    /// Every item, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (Deadline, T)> {
+        let filed = self.chunks.iter().map(|chunk| &chunk.items[..chunk.len as usize]);
+        filed.chain(iter::once(&self.near[..])).flatten().copied()
+    }
+
+    pub fn clear(&mut self) {
+        self.wheels.iter_mut().for_each(|wheel| wheel.levels.clear());
+        recycle(&mut self.near);
+        recycle(&mut self.chunks);
+        (self.free, self.len) = (NONE, 0);
+    }
+}

@@ -1,0 +1,315 @@
+//! The typed loops of systems and conditions.
+
+use super::{Act, Effects, ReadList, SystemCx, others::Others};
+use crate::{
+    base::{Agent, Clock, FaultKind, Machine, Marker},
+    moves::Lookup,
+};
+use alloc::{boxed::Box, vec::Vec};
+use core::{
+    any::{Any, TypeId, type_name},
+    cell::Cell,
+};
+use hecs::{BatchedIter, Component, Entity, Query, TypeIdMap, With, World};
+
+/// Which archetypes a loop runs over as a whole, among those that its types match.
+#[derive(Clone, Copy)]
+pub(crate) enum Whole<'a> {
+    None,
+    All,
+    /// Those whose first entity passes.
+    Where(&'a dyn Fn(Entity) -> bool),
+}
+
+/// Whom one run of a loop is for.
+#[derive(Clone, Copy)]
+pub(crate) struct Pass<'a> {
+    pub clock: Clock,
+    pub whole: Whole<'a>,
+    /// For the whole archetypes.
+    pub dt: f32,
+    /// Further entities, each with a `dt` of its own.
+    pub listed: &'a [(Entity, f32)],
+}
+
+#[derive(Default)]
+pub(crate) struct LoopScratch {
+    /// One for each part of the loop, and at least one once it has run.
+    pub effects: Vec<Effects>,
+    /// For each part of the query, whether it is run over as a whole.
+    chosen: Vec<bool>,
+    /// By list of types read.
+    copies: TypeIdMap<Box<dyn Any + Send + Sync>>,
+}
+
+/// What a loop's function returns: nothing for a system, the verdict for a condition.
+pub(crate) trait Verdict {
+    fn note(self, entity: Entity, effects: &mut Effects);
+}
+
+impl Verdict for () {
+    #[inline]
+    fn note(self, _: Entity, _: &mut Effects) {}
+}
+
+impl Verdict for bool {
+    #[inline]
+    fn note(self, entity: Entity, effects: &mut Effects) {
+        if self {
+            effects.hits.push(entity);
+        }
+    }
+}
+
+impl<T: Component> Verdict for Option<T> {
+    #[inline]
+    fn note(self, entity: Entity, effects: &mut Effects) {
+        if let Some(found) = self {
+            effects.acts.push((entity, Act::Found(effects.payloads.push(found))));
+        }
+    }
+}
+
+/// Returns how many entities it ran for.
+type RunLoop<M> = dyn for<'c> Fn(&mut World, &<M as Machine>::Context<'c>, Pass<'_>, &mut LoopScratch) -> usize
+    + Send
+    + Sync;
+
+type Rows<Q, F> = With<(Entity, Q), F>;
+
+pub(crate) struct SystemLoop<M: Machine> {
+    pub run: Box<RunLoop<M>>,
+    /// Whether its types match only the entities with its state's marker.
+    pub is_typed: bool,
+    pub matches: fn(&World, Entity) -> bool,
+    pub query: &'static str,
+}
+
+/// Calls `$run` with the filter for the entities of state `S`, which is all agents if that is untyped.
+macro_rules! filtered {
+    ($run:ident $arguments:tt) => {
+        if const { S::IS_UNTYPED } {
+            $run::<M, &Agent<M>, Q, R, V> $arguments
+        } else {
+            $run::<M, (&S, &Agent<M>), Q, R, V> $arguments
+        }
+    };
+}
+
+impl<M: Machine> SystemLoop<M> {
+    fn new<S: Marker, Q: Query>(run: Box<RunLoop<M>>) -> Self {
+        // hecs panics on a query that borrows one type twice. Better now than on the first entry.
+        _ = World::new().query_mut::<Q>();
+        Self {
+            run,
+            is_typed: !S::IS_UNTYPED,
+            matches: World::satisfies::<Q>,
+            query: type_name::<Q>(),
+        }
+    }
+
+    pub fn serial<S: Marker, Q: Query + 'static, R: ReadList, V: Verdict>(
+        each: impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V + Send + Sync + 'static,
+    ) -> Self {
+        Self::new::<S, Q>(Box::new(move |world, context, pass, scratch| {
+            filtered!(run_serial(world, context, pass, scratch, &each))
+        }))
+    }
+
+    #[cfg(feature = "rayon")]
+    pub fn parallel<S: Marker, Q: Query + 'static, R: ReadList, V: Verdict>(
+        each: impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V + Send + Sync + 'static,
+    ) -> Self
+    where
+        for<'a> Q::Item<'a>: Send,
+        for<'a> M::Context<'a>: Sync,
+    {
+        Self::new::<S, Q>(Box::new(move |world, context, pass, scratch| {
+            if rayon::current_num_threads() == 1 {
+                filtered!(run_serial(world, context, pass, scratch, &each))
+            } else {
+                filtered!(run_parallel(world, context, pass, scratch, &each))
+            }
+        }))
+    }
+}
+
+impl LoopScratch {
+    fn copies<R: ReadList>(copies: &mut TypeIdMap<Box<dyn Any + Send + Sync>>) -> &mut R::Copies {
+        let copies = copies.entry(TypeId::of::<R>()).or_insert_with(|| Box::<R::Copies>::default());
+        copies.downcast_mut().expect("each list keeps copies of its own type")
+    }
+}
+
+impl Whole<'_> {
+    /// Notes for each part of a query whether it is to be run over. It notes nothing if all are.
+    fn choose<Q: Query, F: Query>(
+        self,
+        parts: BatchedIter<'_, Rows<Q, F>>,
+        chosen: &mut Vec<bool>,
+    ) {
+        if let Self::Where(passes) = self {
+            chosen.extend(parts.map(|mut part| part.next().is_some_and(|row| passes(row.0))));
+        }
+    }
+}
+
+/// Calls a loop's function, for one thread.
+struct Visitor<'a, 'c, M: Machine, O, E> {
+    context: &'a M::Context<'c>,
+    clock: Clock,
+    others: &'a O,
+    each: &'a E,
+}
+
+impl<M: Machine, O: Others, E> Visitor<'_, '_, M, O, E> {
+    #[inline(always)]
+    fn visit<I, V: Verdict>(&self, entity: Entity, item: I, dt: f32, effects: &mut Effects)
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
+    {
+        let (&Self { context, clock, others, each }, unread) = (self, &Cell::new(None));
+        each(&mut SystemCx { entity, context, dt, clock, effects, others, unread }, item)
+            .note(entity, effects);
+        if let Some(name) = unread.get() {
+            effects.mistake = Some(FaultKind::NotReading(name));
+        }
+    }
+
+    /// `fold` lets the compiler vectorise the loop, which `for` does not.
+    #[inline]
+    fn visit_all<I, V: Verdict>(
+        &self,
+        rows: impl Iterator<Item = (Entity, I)>,
+        dt: f32,
+        effects: &mut Effects,
+    ) -> usize
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
+    {
+        rows.fold(0, |count, (entity, item)| {
+            self.visit(entity, item, dt, effects);
+            count + 1
+        })
+    }
+
+    #[inline]
+    fn visit_chosen<Q: Query, F: Query, V: Verdict>(
+        &self,
+        parts: BatchedIter<'_, Rows<Q, F>>,
+        (chosen, dt): (&[bool], f32),
+        effects: &mut Effects,
+    ) -> usize
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
+    {
+        let parts = parts.enumerate().filter(|part| chosen.get(part.0) != Some(&false));
+        parts.map(|(_, rows)| self.visit_all(rows, dt, effects)).sum()
+    }
+
+    #[inline]
+    fn visit_listed<Q: Query, F: Query, V: Verdict>(
+        &self,
+        mut rows: Lookup<'_, Rows<Q, F>>,
+        listed: &[(Entity, f32)],
+        effects: &mut Effects,
+    ) -> usize
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
+    {
+        let mut count = 0;
+        for &(entity, dt) in listed {
+            if let Some((_, item)) = rows.get(entity) {
+                self.visit(entity, item, dt, effects);
+                count += 1;
+            }
+        }
+        count
+    }
+}
+
+#[inline]
+fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>(
+    world: &mut World,
+    context: &M::Context<'_>,
+    Pass { clock, whole, dt, listed }: Pass<'_>,
+    scratch: &mut LoopScratch,
+    each: &impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
+) -> usize {
+    let LoopScratch { effects, chosen, copies } = scratch;
+    effects.resize_with(effects.len().max(1), Effects::default);
+    let (effects, mut count) = (&mut effects[0], 0);
+    chosen.clear();
+    // Without others to read, hecs need not count borrows.
+    if const { R::IS_EMPTY } {
+        let visitor = Visitor::<M, _, _> { context, clock, others: &(), each };
+        if let Whole::Where(_) = whole {
+            whole.choose(world.query_mut::<Rows<Q, F>>().into_iter_batched(u32::MAX), chosen);
+        }
+        if !matches!(whole, Whole::None) {
+            let parts = world.query_mut::<Rows<Q, F>>().into_iter_batched(u32::MAX);
+            count += visitor.visit_chosen(parts, (chosen, dt), effects);
+        }
+        if !listed.is_empty() {
+            count += visitor.visit_listed(
+                Lookup::<Rows<Q, F>>::new(world, listed.len()),
+                listed,
+                effects,
+            );
+        }
+    } else {
+        let others = &R::open::<F>(world, LoopScratch::copies::<R>(copies));
+        let visitor = Visitor::<M, _, _> { context, clock, others, each };
+        let mut query = world.query::<Rows<Q, F>>();
+        if !matches!(whole, Whole::None) {
+            whole.choose(query.iter_batched(u32::MAX), chosen);
+            count += visitor.visit_chosen(query.iter_batched(u32::MAX), (chosen, dt), effects);
+        }
+        if !listed.is_empty() {
+            count += visitor.visit_listed(Lookup::Many(query.view()), listed, effects);
+        }
+    }
+    count
+}
+
+/// Threads cannot share a view, so each sieves its part of the rows for those that are listed.
+#[cfg(feature = "rayon")]
+fn run_parallel<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>(
+    world: &mut World,
+    context: &M::Context<'_>,
+    Pass { clock, whole, dt, listed }: Pass<'_>,
+    scratch: &mut LoopScratch,
+    each: &(impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V + Sync),
+) -> usize
+where
+    for<'a> Q::Item<'a>: Send,
+    for<'a> M::Context<'a>: Sync,
+{
+    use rayon::prelude::*;
+
+    let LoopScratch { effects, chosen, copies } = scratch;
+    let others = &R::open::<F>(world, LoopScratch::copies::<R>(copies));
+    let visitor = Visitor::<M, _, _> { context, clock, others, each };
+    let mut query = world.query::<Rows<Q, F>>();
+    // Several parts for each thread even out uneven work.
+    let size = (query.iter().len() / (8 * rayon::current_num_threads())).max(64) as u32;
+    chosen.clear();
+    whole.choose(query.iter_batched(size), chosen);
+    let parts: Vec<_> = query.iter_batched(size).collect();
+    chosen.resize(parts.len(), matches!(whole, Whole::All));
+    effects.resize_with(effects.len().max(parts.len()).max(1), Effects::default);
+
+    let ids = listed.iter().map(|listed| listed.0.id() as usize + 1).max().unwrap_or(0);
+    let mut dts = alloc::vec![None; ids];
+    listed.iter().for_each(|&(entity, dt)| dts[entity.id() as usize] = Some(dt));
+    let parts = parts.into_par_iter().zip(&*chosen).zip(effects.par_iter_mut());
+    let counts = parts.map(|((rows, &is_whole), effects)| match is_whole {
+        true => visitor.visit_all(rows, dt, effects),
+        false if dts.is_empty() => 0,
+        false => rows
+            .filter_map(|(entity, item)| Some((entity, item, (*dts.get(entity.id() as usize)?)?)))
+            .map(|(entity, item, dt)| visitor.visit(entity, item, dt, effects))
+            .count(),
+    });
+    counts.sum()
+}

@@ -1,0 +1,413 @@
+//! What follows a step in the same tick: immediate edges, then raised messages, then what has
+//! waited, then the entity's next step.
+
+use super::{
+    Rounds,
+    choose::Choice,
+    round::Offer,
+    step::{Decided, Input, NO_LANE, Step},
+};
+use crate::{
+    base::{Cause, FaultKind, Machine, Place, StateIx},
+    chart::{Needs, PlanId, SetId, Way},
+    hooks::Situation,
+    log::Fate,
+    mail::Message,
+    store::{Flags, Store, Waiter, What},
+};
+use alloc::vec::Vec;
+use core::{mem, ops::Range};
+use hecs::Entity;
+
+/// One entity's follow-ups.
+struct Lane {
+    entity: Entity,
+    place: Place,
+    /// The steps taken since the last one that was not set off by an earlier one.
+    chain: u32,
+    /// How many chains it may add up to: one for each message that its first step has raised.
+    strands: u32,
+    is_at_head: bool,
+    /// What began to wait before this had its start outside the chain.
+    first_arrival: u64,
+    /// Whether to look for an immediate edge, and how late the step before was.
+    recheck: Option<u64>,
+    late: u64,
+    /// The first and last of its raised messages.
+    raised: Option<(u32, u32)>,
+    queued: Range<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Lanes {
+    lanes: Vec<Lane>,
+    /// Each with the index of the next in its lane.
+    raised: Vec<(Message, u32)>,
+    /// The lanes that may have a step to offer, in this wave and the next.
+    wave: Vec<u32>,
+    ready: Vec<u32>,
+}
+
+impl Lanes {
+    pub fn late(&self, lane: u32) -> u64 {
+        self.lanes[lane as usize].late
+    }
+
+    pub fn set_ready(&mut self, lane: u32) {
+        self.ready.push(lane);
+    }
+
+    fn push(&mut self, lane: u32, message: Message) {
+        let index = self.raised.len() as u32;
+        self.raised.push((message, index));
+        let lane = &mut self.lanes[lane as usize];
+        lane.strands += u32::from(lane.is_at_head && lane.raised.is_some());
+        let (_, last) = lane.raised.get_or_insert((index, index));
+        self.raised[*last as usize].1 = index;
+        *last = index;
+    }
+
+    fn pop(&mut self, lane: u32) -> Option<Message> {
+        let ends = &mut self.lanes[lane as usize].raised;
+        let (first, last) = (*ends)?;
+        let (message, next) = self.raised[first as usize];
+        *ends = (first != last).then_some((next, last));
+        Some(message)
+    }
+}
+
+/// # Lanes
+impl<M: Machine> Rounds<'_, '_, M> {
+    /// Carries out the round and all that it sets off.
+    #[inline]
+    pub fn finish(&mut self) {
+        if !self.round.steps.is_empty() || !self.round.lanes.lanes.is_empty() {
+            self.run_waves();
+        }
+    }
+
+    /// A wave takes one follow-up of each entity, as a round of its own.
+    fn run_waves(&mut self) {
+        self.round.queued.sort_unstable_by_key(|queued| (queued.0, queued.1));
+        self.carry_out();
+        while !self.round.lanes.ready.is_empty() {
+            let lanes = &mut self.round.lanes;
+            let mut wave = mem::replace(&mut lanes.ready, mem::take(&mut lanes.wave));
+            wave.sort_unstable_by_key(|&lane| lanes.lanes[lane as usize].entity.id());
+            wave.drain(..).for_each(|lane| self.advance(lane));
+            self.round.lanes.wave = wave;
+            self.carry_out();
+        }
+        self.round.queued.clear();
+        self.round.lanes.lanes.clear();
+        self.round.lanes.raised.clear();
+    }
+
+    pub(super) fn open_lane(&mut self, entity: Entity, place: Place) -> u32 {
+        let (store, mut queued) = (&mut *self.game.store, 0..0);
+        if store.entities.has(place, Flags::QUEUED) {
+            store.entities.set(place, Flags::QUEUED, false);
+            let all = &self.round.queued;
+            queued = all.partition_point(|q| q.0 < place)..all.partition_point(|q| q.0 <= place);
+        }
+        let (first_arrival, lanes) = (store.arrivals, &mut self.round.lanes.lanes);
+        lanes.push(Lane {
+            entity,
+            place,
+            chain: 0,
+            strands: 1,
+            is_at_head: true,
+            first_arrival,
+            recheck: None,
+            late: 0,
+            raised: None,
+            queued,
+        });
+        lanes.len() as u32 - 1
+    }
+
+    /// Offers a lane's steps until one joins the round.
+    fn advance(&mut self, lane: u32) {
+        let place = self.round.lanes.lanes[lane as usize].place;
+        while !self.game.store.entities.has(place, Flags::BUSY)
+            && let Some(step) = self.next_step(lane)
+        {
+            if self.offer(step, place, lane, false) == Offer::MustBeAlone {
+                self.carry_out();
+                return self.run_alone(lane, Some(step));
+            }
+        }
+    }
+
+    /// Takes a step and all that follows it in its lane, one at a time. The round must be empty.
+    pub(super) fn run_alone(&mut self, lane: u32, first: Option<Step>) {
+        let Lane { entity, place, .. } = self.round.lanes.lanes[lane as usize];
+        let mut next = first.or_else(|| self.next_step(lane));
+        while let Some(step) = next {
+            if self.is_running(entity, place) {
+                self.offer(step, place, lane, true);
+            } else {
+                self.pass(&step, Fate::TargetGone);
+            }
+            self.carry_out();
+            next = self.next_step(lane);
+        }
+    }
+
+    fn is_running(&self, entity: Entity, place: Place) -> bool {
+        self.game.store.entities.entity(place) == Some(entity) && self.game.is_alive(entity)
+    }
+
+    fn next_step(&mut self, index: u32) -> Option<Step> {
+        let Lane { entity, place, .. } = self.round.lanes.lanes[index as usize];
+        if !self.is_running(entity, place) {
+            self.drop_raised(index, Fate::TargetGone);
+            for queued in mem::take(&mut self.round.lanes.lanes[index as usize].queued) {
+                let step = self.round.queued[queued].2;
+                self.pass(&step, Fate::TargetGone);
+            }
+            return None;
+        }
+        let lane = &mut self.round.lanes.lanes[index as usize];
+        if let Some(late) = lane.recheck.take() {
+            lane.late = late;
+            return Some(Step::new(entity, Input::Immediate, Cause::Immediate));
+        }
+        if let Some(message) = self.round.lanes.pop(index) {
+            return Some(Step::message(entity, Input::Raised, message));
+        }
+        let Store { entities, arrivals, .. } = &mut *self.game.store;
+        if entities.has(place, Flags::WAITING) {
+            let next = entities.extras_mut(place).and_then(|extras| extras.waiting.take_next());
+            if let Some((what, Waiter { arrival, message })) = next {
+                let cause = match what {
+                    What::Mail { .. } => Cause::Message,
+                    What::Way(way) => way.cause(self.game.shape),
+                    What::Immediate => Cause::Immediate,
+                };
+                return Some(Step { entity, input: Input::Retry(what, arrival), message, cause });
+            }
+            entities.tidy_extras(place);
+        }
+        let lane = &mut self.round.lanes.lanes[index as usize];
+        let step = self.round.queued[lane.queued.next()?].2;
+        (lane.chain, lane.strands, lane.first_arrival) = (0, 1, *arrivals);
+        Some(step)
+    }
+
+    /// Puts what the code deciding a step has raised in the step's lane.
+    pub(super) fn collect_raised(&mut self, lane: u32) {
+        let (output, messages) = (&mut *self.game.output, &mut self.game.store.messages);
+        for (_, slot) in output.raised.drain(..) {
+            self.round
+                .lanes
+                .push(lane, messages.adopt(&mut output.payloads, slot, self.game.shape));
+        }
+    }
+
+    fn drop_raised(&mut self, lane: u32, fate: Fate) {
+        while let Some(message) = self.round.lanes.pop(lane) {
+            self.game.drop_message(self.round.lanes.lanes[lane as usize].entity, message, fate);
+        }
+    }
+
+    /// Is done with the steps of a round, and notes what follows them.
+    pub(super) fn settle(&mut self, steps: &mut [Decided], needs: Needs) {
+        let store = &mut *self.game.store;
+        for step in &*steps {
+            store.entities.set(step.place, Flags::BUSY, false);
+            store.messages.release(step.message);
+        }
+        // A stop voids requests in its own way.
+        for step in steps.iter().filter(|step| step.to != SetId::EMPTY) {
+            if !store.requests.is_watching() {
+                break;
+            }
+            for &(state, _) in &self.plans[step.plan].exits {
+                store.requests.void(step.entity, state, true);
+                store.requests.void(step.entity, state, false);
+            }
+        }
+        if !needs.has(Needs::FOLLOW_UP)
+            && self.game.output.raised.is_empty()
+            && self.round.queued.is_empty()
+        {
+            return;
+        }
+        let mut raised = mem::take(&mut self.game.output.raised);
+        for (index, slot) in raised.drain(..) {
+            let lane = self.lane_of(&mut steps[index as usize]);
+            let message = self.game.store.messages.adopt(
+                &mut self.game.output.payloads,
+                slot,
+                self.game.shape,
+            );
+            self.round.lanes.push(lane, message);
+        }
+        self.game.output.raised = raised;
+        for step in steps {
+            let (entities, changed) =
+                (&self.game.store.entities, self.plans[step.plan].changes_state());
+            let rechecks = step.plan != PlanId::NONE && self.plans.has_immediate_edge(step.to);
+            let wakes = changed && entities.has(step.place, Flags::WAITING);
+            if rechecks || wakes || step.lane != NO_LANE || entities.has(step.place, Flags::QUEUED)
+            {
+                let lane = self.lane_of(step);
+                self.round.lanes.lanes[lane as usize].recheck = rechecks.then_some(step.late);
+                self.round.lanes.ready.push(lane);
+            }
+            if wakes && let Some(extras) = self.game.store.entities.extras_mut(step.place) {
+                let (shape, plan) = (self.game.shape, &self.plans[step.plan]);
+                let is_stale =
+                    |what| matches!(what, What::Way(way) if plan.leaves(way.source(shape)));
+                extras.waiting.retain(|what| !is_stale(what), |_, _| {});
+                extras.waiting.wake(None);
+            }
+        }
+    }
+
+    pub(super) fn lane_of(&mut self, step: &mut Decided) -> u32 {
+        if step.lane == NO_LANE {
+            step.lane = self.open_lane(step.entity, step.place);
+            self.round.lanes.lanes[step.lane as usize].chain = 1;
+        }
+        step.lane
+    }
+}
+
+/// # Chains
+impl<M: Machine> Rounds<'_, '_, M> {
+    /// What waited from before the chain is finite, so each of it may begin a chain of its own.
+    fn begins_chain(&self, step: &Step, lane: u32) -> bool {
+        let first_arrival = self.round.lanes.lanes[lane as usize].first_arrival;
+        matches!(step.input, Input::Retry(_, arrival) if arrival < first_arrival)
+    }
+
+    /// Whether one more step would pass the limit.
+    pub(super) fn is_chain_spent(&self, step: &Step, lane: u32) -> bool {
+        let Some(own) = self.round.lanes.lanes.get(lane as usize) else { return false };
+        let limit = self.game.store.mail.limits.chain.max(1);
+        own.chain >= limit.saturating_mul(own.strands) && !self.begins_chain(step, lane)
+    }
+
+    /// Counts a step towards its chain. Past the limit, ends the chain with a fault and returns false.
+    pub(super) fn extend_chain(&mut self, step: &Step, lane: u32, choice: &Choice) -> bool {
+        if choice.transition.plan == PlanId::NONE && step.input != Input::Raised {
+            return true;
+        }
+        if !self.is_chain_spent(step, lane) {
+            let begins = self.begins_chain(step, lane);
+            let own = &mut self.round.lanes.lanes[lane as usize];
+            own.is_at_head = begins || own.chain == 0;
+            (own.chain, own.strands) = if begins { (1, 1) } else { (own.chain + 1, own.strands) };
+            return true;
+        }
+        let (shape, place) = (self.game.shape, self.round.lanes.lanes[lane as usize].place);
+        let hop = self.plans[choice.transition.plan].hops.first();
+        let next = hop.and_then(|hop| shape.name(hop.to?)).cloned();
+        let state = hop.and_then(|hop| hop.from).unwrap_or(self.leaf(place));
+        self.game.fault(step.entity, state, FaultKind::ChainTooLong { next });
+        self.pass(step, Fate::OverLimit);
+        self.drop_raised(lane, Fate::OverLimit);
+        if let Some(extras) = self.game.store.entities.extras_mut(place) {
+            extras.waiting.put_off();
+            self.game.store.holding.push(step.entity);
+        }
+        false
+    }
+
+    fn leaf(&self, place: Place) -> StateIx {
+        self.game.shape.first_leaf(self.game.store.active(place)).unwrap_or(StateIx::ROOT)
+    }
+}
+
+/// # Waiting
+impl<M: Machine> Rounds<'_, '_, M> {
+    /// Puts a deferred or held step in the entity's line, if there is room.
+    pub(super) fn wait(
+        &mut self,
+        step: &mut Step,
+        place: Place,
+        way: Option<Way>,
+        choice: &Choice,
+    ) -> bool {
+        let what = match (way, step.message) {
+            (Some(way), _) => What::Way(way),
+            (None, Some(message)) => What::Mail { kind: message.kind(), served: choice.served },
+            (None, None) => What::Immediate,
+        };
+        let Store { entities, messages, mail, holding, arrivals, .. } = &mut *self.game.store;
+        let Some(extras) = entities.extras_to_fill(place, Flags::WAITING) else { return false };
+        if step.message.is_none() && extras.waiting.has(what) {
+            return true;
+        }
+        let arrival = match step.input {
+            Input::Retry(_, arrival) => arrival,
+            _ if extras.waiting.len() >= mail.limits.deferred => {
+                entities.tidy_extras(place);
+                self.game.fault(step.entity, self.leaf(place), FaultKind::TooManyDeferred);
+                return false;
+            }
+            _ => mem::replace(arrivals, *arrivals + 1),
+        };
+        let message = step.message.as_mut().map(|message| messages.share(message));
+        // The rest of its line would fare the same, unless guards tell them apart or it has just
+        // left that line.
+        let is_in_same_line = matches!(step.input, Input::Retry(before, _) if before == what);
+        let blocks = is_in_same_line && (choice.holder.is_some() || !choice.was_refused);
+        extras.waiting.put(what, Waiter { arrival, message }, choice.holder, blocks);
+        holding.extend(choice.holder.map(|_| step.entity));
+        true
+    }
+
+    pub(super) fn is_held(&self, entity: Entity) -> bool {
+        let entities = &self.game.store.entities;
+        let extras = entities.find(entity).and_then(|place| entities.extras(place));
+        extras.is_some_and(|extras| extras.waiting.holders().next().is_some())
+    }
+
+    /// Asks the states that hold something for an entity, and tries again what they let go.
+    pub(super) fn poll_holds(&mut self, entity: Entity) {
+        self.finish();
+        let Some(place) = self.game.store.entities.find(entity) else { return };
+        let (lane, mut asked) = (self.open_lane(entity, place), None);
+        let situation = Situation::new(entity, place, None, Cause::Condition);
+        while let Some(extras) = self.game.store.entities.extras(place)
+            && let Some(holder) =
+                extras.waiting.holders().filter(|&state| Some(state) > asked).min()
+        {
+            asked = Some(holder);
+            let holds = self.game.store.active(place).contains(&holder)
+                && self.game.holds(&situation, holder);
+            if let Some(extras) = self.game.store.entities.extras_mut(place).filter(|_| !holds) {
+                extras.waiting.wake(Some(holder));
+            }
+        }
+        self.collect_raised(lane);
+        self.carry_out();
+        self.run_alone(lane, None);
+        self.finish();
+    }
+
+    /// Drops the waiting mail that hooks have asked to be rid of.
+    pub(super) fn discard_deferred(&mut self) {
+        let shape = self.game.shape;
+        let mut dropped = mem::take(&mut self.round.carrying.messages);
+        while let Some((entity, id)) = self.game.output.discards.pop() {
+            let entities = &mut self.game.store.entities;
+            let Some(extras) = entities.find(entity).and_then(|place| entities.extras_mut(place))
+            else {
+                continue;
+            };
+            let is_named =
+                |what| matches!(what, What::Mail { kind, .. } if shape[kind].key.id == id);
+            extras
+                .waiting
+                .retain(|what| !is_named(what), |_, waiter| dropped.extend(waiter.message));
+            dropped
+                .drain(..)
+                .for_each(|message| self.game.drop_message(entity, message, Fate::Discarded));
+        }
+        self.round.carrying.messages = dropped;
+    }
+}

@@ -1,0 +1,51 @@
+//! The requests phase: what the game, systems and conditions have asked for, in order of entity.
+
+use super::{
+    Rounds,
+    prefetch::AHEAD,
+    step::{Input, Step},
+};
+use crate::{
+    base::{Cause, Machine, recycle},
+    log::Fate,
+    store::Request,
+};
+use alloc::vec::Vec;
+use core::mem;
+
+/// `order` is scratch space: for each request, its entity's id above its index.
+pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, order: &mut Vec<u64>) {
+    let store = &mut *rounds.game.store;
+    store.time.is_early = false;
+    let requests = &mut store.requests;
+    if requests.list.is_empty() {
+        return;
+    }
+    let keys = requests.list.iter().zip(0..);
+    order.extend(keys.map(|(request, index)| u64::from(request.entity.id()) << 32 | index));
+    order.sort_unstable();
+    let shared = order.chunk_by(|a, b| a >> 32 == b >> 32).filter(|own| own.len() > 1);
+    requests.watch_only(shared.flatten().map(|&key| key as u32));
+
+    for (at, index) in order.iter().map(|&key| key as u32).enumerate() {
+        if at % AHEAD == 0 {
+            let requests = mem::take(&mut rounds.game.store.requests.list);
+            rounds
+                .game
+                .prefetch(order[at..].iter().map(|&key| requests[key as u32 as usize].entity));
+            rounds.game.store.requests.list = requests;
+        }
+        let requests = &rounds.game.store.requests;
+        let Request { entity, way, message, .. } = requests.list[index as usize];
+        let cause = way.map_or(Cause::Message, |way| way.cause(rounds.game.shape));
+        let step = Step { entity, input: Input::Request(index), message, cause };
+        if requests.is_stopped(index as usize) {
+            rounds.pass(&step, Fate::TargetGone);
+        } else {
+            rounds.submit(step);
+        }
+    }
+    rounds.finish();
+    rounds.game.store.requests.clear();
+    recycle(order);
+}

@@ -1,0 +1,329 @@
+//! Gathering steps into rounds.
+//!
+//! A step that the chart alone decides joins the round, and is carried out together with the others.
+//! Before game code decides one, all earlier steps are finished, and it is then taken alone.
+
+use super::{
+    choose::{self, Choice},
+    follow_up::Lanes,
+    game::Game,
+    step::{Decided, Input, NO_LANE, Step},
+    transition,
+};
+use crate::{
+    base::{Cause, Deadline, EdgeIx, Machine, Place, Slot, StateIx},
+    chart::{Key, Needs, PlanId, Plans, Reaction, SetId, Transition, Way},
+    log::{Event, Fate},
+    mail::Message,
+    moves::{Moves, Populations},
+    store::{Flags, What},
+};
+use alloc::vec::Vec;
+use hecs::Entity;
+
+/// A round takes at most this many steps, which keeps its data in the cache.
+const ROUND: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct Round {
+    pub(super) steps: Vec<Decided>,
+    pub(super) needs: Needs,
+    /// Steps of entities that have one in the round already.
+    pub(super) queued: Vec<(Place, u32, Step)>,
+    pub(super) lanes: Lanes,
+    /// The data that the edges of the step being decided have brought.
+    pub(super) supplied: Vec<(StateIx, Slot)>,
+    /// Timeouts that were due as soon as they started, as their states count from an earlier deadline.
+    pub(super) overdue: Vec<(Deadline, Place, EdgeIx)>,
+    /// Entities that hooks have stopped, to start again at the end of the phase.
+    pub(super) restarting: Vec<Entity>,
+    pub(super) choosing: choose::Scratch,
+    pub(super) carrying: transition::Scratch,
+}
+
+/// A machine at work, with what it has borrowed for one call.
+pub(crate) struct Rounds<'a, 'c, M: Machine> {
+    pub game: Game<'a, 'c, M>,
+    pub plans: &'a mut Plans,
+    pub populations: &'a mut Populations,
+    pub moves: &'a mut Moves,
+    pub round: &'a mut Round,
+}
+
+/// What came of offering a step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Offer {
+    Joined,
+    /// It takes no edge, and is done with.
+    Passed,
+    /// Nothing has been done, as game code is to decide it.
+    MustBeAlone,
+}
+
+impl<M: Machine> Rounds<'_, '_, M> {
+    /// Takes a step, now or with a later one. [`finish`](Self::finish) takes all that are left.
+    pub fn submit(&mut self, step: Step) {
+        let Some(mut place) = self.locate(&step) else { return };
+        let entities = &mut self.game.store.entities;
+        if entities.has(place, Flags::BUSY.or(Flags::WAITING)) {
+            if entities.has(place, Flags::BUSY) && !self.may_ask(&step) {
+                self.game.store.entities.set(place, Flags::QUEUED, true);
+                self.round.queued.push((place, self.round.queued.len() as u32, step));
+                return self.finish_if_full();
+            }
+            self.make_way(&step, place);
+            let Some(found) = self.locate(&step) else { return };
+            place = found;
+        }
+        if self.offer(step, place, NO_LANE, false) == Offer::MustBeAlone {
+            self.finish();
+            if let Some(place) = self.locate(&step) {
+                let lane = self.open_lane(step.entity, place);
+                self.run_alone(lane, Some(step));
+            }
+            return self.finish();
+        }
+        self.finish_if_full();
+    }
+
+    /// The same for mail, with a short cut for the commonest case.
+    #[inline(always)]
+    pub fn submit_mail(&mut self, entity: Entity, message: Message) {
+        let entities = &self.game.store.entities;
+        if let Some(place) = entities.find(entity)
+            && !entities.has(place, Flags::BUSY.or(Flags::WAITING))
+            && let Some(Reaction::Take(transition)) =
+                self.plans.reaction(entities.active(place), Key::message(message.kind()))
+            && !self.game.log.trace.is_on()
+            && self.game.is_alive(entity)
+        {
+            self.join(Step::message(entity, Input::Mail, message), place, NO_LANE, transition, 0);
+            self.finish_if_full();
+        } else {
+            self.submit(Step::message(entity, Input::Mail, message));
+        }
+    }
+
+    #[inline]
+    fn finish_if_full(&mut self) {
+        if self.round.steps.len() + self.round.queued.len() >= ROUND {
+            self.finish();
+        }
+    }
+
+    /// The place of the step's entity. If that is not running, the step is dropped.
+    #[inline]
+    fn locate(&mut self, step: &Step) -> Option<Place> {
+        let place = self.game.store.entities.find(step.entity);
+        let place = place.filter(|_| self.game.is_alive(step.entity));
+        if place.is_none() {
+            self.pass(step, Fate::TargetGone);
+        }
+        place
+    }
+
+    /// Whether a guard might judge the step in some state. It then keeps its place among the others.
+    fn may_ask(&self, step: &Step) -> bool {
+        let shape = self.game.shape;
+        match self.way(step) {
+            Some(way) => way.edge().is_some_and(|edge| shape[edge].asks()),
+            None => step.message.is_some_and(|message| shape[message.kind()].asks),
+        }
+    }
+
+    /// Finishes the entity's earlier steps, and lets mail whose hold has ended go ahead of new mail.
+    #[cold]
+    fn make_way(&mut self, step: &Step, place: Place) {
+        if self.game.store.entities.has(place, Flags::BUSY) {
+            self.finish();
+        }
+        if step.input == Input::Mail && self.is_held(step.entity) {
+            self.poll_holds(step.entity);
+        }
+    }
+
+    /// The way that a step comes with, unless it has to search for edges.
+    #[inline]
+    pub(super) fn way(&self, step: &Step) -> Option<Way> {
+        match step.input {
+            Input::Timeout(edge, _) => Some(Way::Edge(edge)),
+            Input::Request(index) => self.game.store.requests.list[index as usize].way,
+            Input::Retry(What::Way(way), _) | Input::Way(way) => Some(way),
+            Input::Start { state, .. } => Some(Way::Start(state)),
+            Input::Mail | Input::Raised | Input::Immediate | Input::Retry(..) => None,
+        }
+    }
+
+    /// Decides a step and lets it join the round, unless game code must decide and it is not alone.
+    pub(super) fn offer(&mut self, step: Step, place: Place, lane: u32, is_alone: bool) -> Offer {
+        let (shape, way) = (self.game.shape, self.way(&step));
+        if !self.still_applies(&step, place, way) {
+            self.pass(&step, Fate::Unwanted);
+            return Offer::Passed;
+        }
+        let active = self.game.store.entities.active(place);
+        let kind = step.message.map(Message::kind);
+        let key = way.map(Key::way).or(kind.map(Key::message)).unwrap_or(Key::IMMEDIATE);
+        let known = self.plans.reaction(active, key);
+        let states = &self.game.store.sets[active];
+        let asks = match (known, way) {
+            (Some(reaction), _) => matches!(reaction, Reaction::Ask),
+            (None, Some(way)) => shape.way_asks(states, way),
+            (None, None) => shape.search_asks(states, kind),
+        };
+        if asks && known.is_none() {
+            self.plans.set_reaction(active, key, Reaction::Ask);
+        }
+        if asks && !is_alone {
+            return Offer::MustBeAlone;
+        }
+        let is_partial = matches!(step.input, Input::Retry(What::Mail { served, .. }, _) if served != SetId::EMPTY);
+        let choice = match known.filter(|_| !is_partial) {
+            Some(Reaction::Take(transition)) => Choice::taking(transition),
+            Some(Reaction::Nothing) => Choice::nothing(way.is_some()),
+            _ => {
+                let choice = self.choose(&step, place, way, self.is_chain_spent(&step, lane));
+                if known.is_none() && !asks && !is_partial {
+                    self.plans.set_reaction(active, key, choice.reaction());
+                }
+                choice
+            }
+        };
+        if is_alone {
+            self.collect_raised(lane);
+        }
+        self.conclude(step, place, lane, way, choice)
+    }
+
+    /// Whether a request or timeout has not been overtaken since it was made.
+    #[inline]
+    fn still_applies(&self, step: &Step, place: Place, way: Option<Way>) -> bool {
+        let (shape, store) = (self.game.shape, &*self.game.store);
+        match step.input {
+            Input::Timeout(edge, due) => store.deadline(shape, place, edge) == Some(due),
+            Input::Request(index) => {
+                let request = &store.requests.list[index as usize];
+                !request.is_void && store.active(place).contains(&request.source)
+            }
+            Input::Retry(What::Way(_), _) => {
+                way.is_some_and(|way| store.active(place).contains(&way.source(shape)))
+            }
+            _ => true,
+        }
+    }
+
+    #[inline]
+    fn conclude(
+        &mut self,
+        mut step: Step,
+        place: Place,
+        lane: u32,
+        way: Option<Way>,
+        choice: Choice,
+    ) -> Offer {
+        let (shape, is_taken) = (self.game.shape, choice.transition.plan != PlanId::NONE);
+        if let Some(edge) = way.and_then(Way::edge).filter(|_| step.cause == Cause::Timeout)
+            && choice.holder.is_none()
+        {
+            self.game
+                .store
+                .entities
+                .times_mut(shape, place, shape[edge].source)
+                .set_deadline(edge, None);
+        }
+        if lane != NO_LANE && !self.extend_chain(&step, lane, &choice) {
+            return Offer::Passed;
+        }
+        let requests = &mut self.game.store.requests;
+        if let Input::Request(index) = step.input
+            && (is_taken || choice.is_idle)
+            && requests.is_watching()
+            && requests.list[index as usize].competes
+        {
+            requests.void(step.entity, requests.list[index as usize].source, true);
+        }
+        let mut fate = choice.fate;
+        if choice.waits && !self.wait(&mut step, place, way, &choice) {
+            fate = Fate::OverLimit;
+        }
+        if !is_taken {
+            self.pass(&step, fate);
+            return Offer::Passed;
+        }
+        if let Some(message) = step.message.filter(|_| way.is_none() && self.game.log.trace.is_on())
+        {
+            let by =
+                shape.declared_id(self.plans[choice.transition.plan].hops[0].way.source(shape));
+            self.game.note_fate(step.entity, message, Fate::Handled { by });
+        }
+        if let Some(message) = step.message.filter(|_| way.is_none() && choice.waits) {
+            self.game.note_fate(step.entity, message, fate);
+        }
+        let late = match step.input {
+            Input::Timeout(edge, due) => self.lateness(place, edge, due, choice.transition.plan),
+            Input::Immediate => self.round.lanes.late(lane),
+            _ => 0,
+        };
+        self.join(step, place, lane, choice.transition, late);
+        Offer::Joined
+    }
+
+    /// By how much the states that a timeout leads to are older than the tick. They count from its
+    /// deadline, so that a loop keeps its rate at any frame rate. A stall is not made up for.
+    #[inline]
+    fn lateness(&self, place: Place, edge: EdgeIx, due: Deadline, plan: PlanId) -> u64 {
+        let (shape, store) = (self.game.shape, &*self.game.store);
+        let late = due.overshoot(store.time.now).min(store.dt(shape, place, shape[edge].source));
+        if store.time.is_stall && late >= self.plans[plan].shortest_timeout { 0 } else { late }
+    }
+
+    /// Is done with a step that takes no edge.
+    pub(super) fn pass(&mut self, step: &Step, fate: Fate) {
+        let is_still_held = matches!((step.input, fate), (Input::Retry(..), Fate::Held { .. }));
+        match (step.message, self.way(step)) {
+            (Some(message), None) if fate == Fate::TargetGone => {
+                return self.game.misdeliver(step.entity, message);
+            }
+            _ if is_still_held => {}
+            (Some(message), None) => self.game.note_fate(step.entity, message, fate),
+            // Leaving a state is meant to cancel its timeouts, and conditions mostly fail.
+            _ if step.cause == Cause::Timeout && fate == Fate::Unwanted => {}
+            _ if matches!(step.cause, Cause::Timeout | Cause::Request | Cause::Force) => {
+                let attempt = Event::Attempt { cause: step.cause, fate };
+                self.game.log.trace.record(self.game.store.time.now, step.entity, attempt);
+            }
+            _ => {}
+        }
+        self.game.store.messages.release(step.message);
+    }
+
+    #[inline(always)]
+    pub(super) fn join(&mut self, step: Step, place: Place, lane: u32, to: Transition, late: u64) {
+        let (Transition { plan, to, needs: own }, entities) = (to, &mut self.game.store.entities);
+        let needs = &mut self.round.needs;
+        needs.add(own);
+        if entities.has(place, Flags::STACKED) {
+            needs.add(Needs::EXITS);
+        }
+        if lane != NO_LANE || entities.has(place, Flags::WAITING) {
+            needs.add(Needs::FOLLOW_UP);
+        }
+        entities.set(place, Flags::BUSY, true);
+        let first_slot = if own.has(Needs::DATA) { self.reserve_slots(plan) } else { 0 };
+        let (Step { entity, message, cause, .. }, has_exited, vanishes) = (step, false, false);
+        let decided = Decided {
+            entity,
+            message,
+            late,
+            place,
+            plan,
+            to,
+            lane,
+            first_slot,
+            cause,
+            has_exited,
+            vanishes,
+        };
+        self.round.steps.push(decided);
+    }
+}

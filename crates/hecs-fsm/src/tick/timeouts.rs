@@ -1,0 +1,140 @@
+//! The timeouts phase, and its second part after the requests.
+
+use super::{
+    Rounds,
+    prefetch::AHEAD,
+    step::{Input, Step},
+};
+use crate::{
+    base::{Cause, Deadline, EdgeIx, FaultKind, Machine, Place, recycle},
+    chart::Shape,
+    store::Store,
+};
+use alloc::vec::Vec;
+use core::mem;
+use hecs::Entity;
+
+/// The most times that one entity's timeouts can catch up in one tick.
+const MOST_PASSES: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    found: Vec<(Deadline, Place, EdgeIx)>,
+    /// For each of those that is still running, its entity's id above its index.
+    order: Vec<u64>,
+    entities: Vec<Entity>,
+}
+
+pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scratch) {
+    let (shape, store, found) = (rounds.game.shape, &mut *rounds.game.store, &mut scratch.found);
+    if store.timeouts.schedule.len() == 0 && store.paces.is_empty() {
+        return;
+    }
+    store.weed_timeouts(shape, found);
+    let now = store.time.now;
+    store.timeouts.schedule.pop_due(now, |due, (place, edge)| found.push((due, place, edge)));
+    // Paced entities' deadlines move with every tick, so the schedule does not know them.
+    for &place in store.paces.keys() {
+        for &edge in store.active(place).iter().flat_map(|&state| &shape[state].layout.timeouts) {
+            let due = store.deadline(shape, place, edge).filter(|due| due.is_due(now));
+            found.extend(due.map(|due| (due, place, edge)));
+        }
+    }
+    fire(rounds, scratch);
+}
+
+/// Fires the timeouts that have waited for this tick's systems.
+pub(super) fn run_postponed<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scratch) {
+    rounds.game.store.time.is_early = false;
+    scratch.found.append(&mut rounds.game.store.timeouts.postponed);
+    fire(rounds, scratch);
+}
+
+/// Fires what has been found, and then the timeouts that this makes due.
+fn fire<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scratch) {
+    for _ in 0..MOST_PASSES {
+        if scratch.found.is_empty() {
+            return;
+        }
+        fire_once(rounds, scratch);
+        recycle(&mut scratch.found);
+        recycle(&mut scratch.order);
+        if !rounds.round.overdue.is_empty() {
+            mem::swap(&mut scratch.found, &mut rounds.round.overdue);
+        }
+    }
+    if !scratch.found.is_empty() {
+        scratch.found.clear();
+        rounds.game.log.faults.push(None, None, FaultKind::TooManyTimeouts);
+    }
+}
+
+/// In order of entity, and each entity's by deadline.
+fn fire_once<M: Machine>(
+    rounds: &mut Rounds<'_, '_, M>,
+    Scratch { found, order, entities }: &mut Scratch,
+) {
+    if rounds.game.is_crowd() {
+        entities
+            .extend(found.iter().filter_map(|found| rounds.game.store.entities.entity(found.1)));
+        entities.chunks(AHEAD).for_each(|ahead| rounds.game.prefetch(ahead.iter().copied()));
+        recycle(entities);
+    }
+    let (shape, store) = (rounds.game.shape, &*rounds.game.store);
+    order.extend(found.iter().zip(0..).filter_map(|(&(due, place, edge), index)| {
+        let entity = store
+            .entities
+            .entity(place)
+            .filter(|_| store.deadline(shape, place, edge) == Some(due));
+        entity.map(|entity| u64::from(entity.id()) << 32 | index)
+    }));
+    order.sort_unstable();
+    let entry = |key: u64| found[key as u32 as usize];
+    for own in order.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+        if own.len() > 1 {
+            own.sort_unstable_by_key(|&key| {
+                (entry(key).0, shape.inner_first(shape[entry(key).2].source), entry(key).2)
+            });
+        }
+        let (mut last, mut is_behind) = (None, false);
+        for timeout @ (due, place, edge) in own.iter().map(|&key| entry(key)) {
+            let store = &mut *rounds.game.store;
+            let Some(entity) =
+                store.entities.entity(place).filter(|_| last.replace(timeout) != Some(timeout))
+            else {
+                continue;
+            };
+            if store.pace(shape, place, shape[edge].source).is_some_and(|pace| pace.is_frozen()) {
+                continue;
+            }
+            is_behind = (is_behind && !due.in_ticks()) || must_wait(shape, store, timeout);
+            match (is_behind, store.time.is_early) {
+                (true, true) => store.timeouts.postponed.push(timeout),
+                (true, false) => store.timeouts.schedule.push(due, (place, edge)),
+                (false, _) => rounds.submit(step(entity, due, edge)),
+            }
+        }
+    }
+    rounds.finish();
+}
+
+fn step(entity: Entity, due: Deadline, edge: EdgeIx) -> Step {
+    Step::new(entity, Input::Timeout(edge, due), Cause::Timeout)
+}
+
+/// Whether the state's work is yet to run for the first time, or for the `n`th after `Ticks(n)`.
+#[inline]
+fn must_wait(shape: &Shape, store: &Store, (due, place, edge): (Deadline, Place, EdgeIx)) -> bool {
+    let state = shape[edge].source;
+    let Some(gate) = store.entities.times(shape, place, state).gate() else { return false };
+    let (now, was_late) = (store.time.half_ticks(), gate % 2);
+    let has_periodic_work_to_run = || {
+        let mut inside = store.active(place).iter().filter(|&&inner| shape.contains(state, inner));
+        inside.any(|&inner| store.entities.times(shape, place, inner).has_work_to_run())
+    };
+    now <= gate + was_late
+        || (due.in_ticks() && now < 2 * due.at() + was_late)
+        || (store.time.is_early
+            && !(due.in_ticks() && shape[state].works)
+            && has_periodic_work_to_run())
+}
