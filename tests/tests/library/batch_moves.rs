@@ -85,7 +85,8 @@ fn an_unlisted_type_slows_only_its_own_archetype_and_can_be_found() {
     assert!(matches!(&unlisted[..], [found] if found.is::<f32>()));
     assert_eq!(
         unlisted[0].to_string(),
-        "entity 1v1 has an unlisted component beside [A, Agent<Npc>, B, P, Parcel, u32]"
+        "entity 1v1 has an unlisted component beside [A, Agent<Npc>, B, P, Parcel, u32], \
+         as do 49 more; compare 1v1 with 0v1, which lacks it"
     );
 }
 

@@ -239,8 +239,8 @@ fn the_trace_tells_of_timeouts_and_requests_that_came_to_nothing() {
     let expected = [
         "tick 2, 0v1: timeout refused by a guard of A",
         "tick 2, 0v1: request dropped: not in its source state, or an earlier one won",
-        "tick 2, 1v1: force dropped: its target is gone or has not started",
         "tick 2, 0v1: request held by A",
+        "tick 2, 1v1: force dropped: its target is gone or has not started",
     ];
     assert_eq!(lines(&game), expected);
 }
