@@ -21,6 +21,8 @@ pub struct StateInfo<'a> {
     pub kind: StateKind,
     /// Whether entering its parent enters it, when the edge names nothing further in.
     pub initial: bool,
+    /// Whether entities in it carry a marker.
+    pub marked: bool,
 }
 
 /// One edge of a chart.
@@ -48,6 +50,7 @@ impl<M: Machine> Chart<M> {
             parent: shape.declared_id(shape[state].parent),
             kind: shape[state].kind,
             initial: is_initial(shape, state),
+            marked: !shape.is_unmarked(state),
         })
     }
 
