@@ -1,6 +1,6 @@
 //! The guard chart.
 
-use hecs_fsm::{BuildError, Chart, ChartBuilder};
+use hecs_fsm::{BuildError, Chart, Types};
 
 use crate::behaviour::{GLANCE, RELIEF, SEARCH, STARE, STUN, SWING};
 use crate::components::{GuardBundle, Quarry};
@@ -14,14 +14,15 @@ use crate::states::*;
 /// # Errors
 /// If an edit to this function has made the chart unsound.
 pub fn chart() -> Result<Chart<Guard>, BuildError> {
-    builder()
+    Chart::builder()
+        .types(&types())
         .state::<Alive>(|s| {
             s.on::<Hit>().run(take_hit);
             s.on::<Dazed>().push::<Stunned>();
             s.on::<Died>().to::<Dead>();
             s.state::<Watching>(|s| {
                 s.par_system(look).every(GLANCE);
-                s.on::<Spotted>().to::<Chasing>();
+                s.on::<Spotted>().hand_to::<Hunting>();
                 s.on::<Shout>().run(note_shout).to::<Searching>();
                 s.on::<Clue>().run(note_clue);
                 s.state::<Patrolling>(|s| {
@@ -43,7 +44,6 @@ pub fn chart() -> Result<Chart<Guard>, BuildError> {
                 });
             });
             s.state::<Hunting>(|s| {
-                s.data(|cx| Ok(Quarry(cx.message::<Spotted>()?.0)));
                 s.enter(shout);
                 s.system(track).every(GLANCE);
                 s.on::<Escaped>().to::<Searching>();
@@ -68,17 +68,16 @@ pub fn chart() -> Result<Chart<Guard>, BuildError> {
         .build()
 }
 
-/// A builder that knows what to move in batches, and what to call things in a save.
-fn builder() -> ChartBuilder<Guard> {
-    Chart::builder()
-        .batch::<GuardBundle>()
-        .batch::<(Quarry,)>()
-        .saved::<Quarry>("quarry")
-        .saved::<Spotted>("spotted")
-        .saved::<Escaped>("escaped")
-        .saved::<Clue>("clue")
-        .saved::<Shout>("shout")
-        .saved::<Hit>("hit")
-        .saved::<Dazed>("dazed")
-        .saved::<Died>("died")
+/// What to move in batches, copy and save. The names are those of the first saves.
+pub(crate) fn types() -> Types {
+    Types::new()
+        .cloned::<GuardBundle>()
+        .saved_as::<Quarry>("quarry")
+        .saved_as::<Spotted>("spotted")
+        .saved_as::<Escaped>("escaped")
+        .saved_as::<Clue>("clue")
+        .saved_as::<Shout>("shout")
+        .saved_as::<Hit>("hit")
+        .saved_as::<Dazed>("dazed")
+        .saved_as::<Died>("died")
 }

@@ -88,7 +88,7 @@ pub fn swing(cx: &mut Cx) -> HookResult {
 pub fn take_hit(cx: &mut Cx, hit: &Hit) -> HookResult {
     let (health, mind) = cx.get::<(&mut Health, &mut Mind)>()?;
     if behaviour::take_hit(health, mind, hit) {
-        cx.mail.send_urgent(cx.entity, Died);
+        cx.send_urgent(cx.entity, Died);
     } else {
         cx.raise(Dazed);
     }

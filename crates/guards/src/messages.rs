@@ -4,9 +4,17 @@ use glam::Vec2;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
+use crate::components::Quarry;
+
 /// The guard has a clear view of this intruder.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spotted(pub Entity);
+
+impl From<Spotted> for Quarry {
+    fn from(Spotted(intruder): Spotted) -> Self {
+        Self(intruder)
+    }
+}
 
 /// The guard has lost sight of its quarry.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use hecs::World;
 use hecs_fsm::WorldCopier;
 
-use crate::components::{GuardBundle, IntruderBundle};
+use crate::components::IntruderBundle;
 use crate::{Game, GameError, Guard, Level};
 
 /// A whole [`Game`] at one moment, in memory.
@@ -39,9 +39,6 @@ impl Game {
     }
 
     fn copier(&self) -> WorldCopier {
-        WorldCopier::new()
-            .components::<GuardBundle>()
-            .components::<IntruderBundle>()
-            .machine(self.fsm.chart())
+        WorldCopier::new().components::<IntruderBundle>().machine(self.fsm.chart())
     }
 }
