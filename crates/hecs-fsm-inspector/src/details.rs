@@ -2,11 +2,9 @@
 
 use std::cmp::Reverse;
 
-use hecs::Entity;
-use hecs_fsm::{
-    Chart, Delay, Fsm, Machine, StateId, debug::EdgeId, debug::EdgeInfo, debug::Event, debug::Fate,
-    debug::Inspection, debug::Pending,
-};
+use hecs::{Entity, World};
+use hecs_fsm::debug::{EdgeInfo, Event, Fate};
+use hecs_fsm::{Chart, Fsm, Machine, StateId};
 
 use crate::pen::brief;
 use crate::traffic::{Flow, Traffic};
@@ -28,6 +26,27 @@ pub(crate) struct Row(pub String, pub String, pub Tone);
 
 fn row(text: impl Into<String>, value: impl Into<String>, tone: Tone) -> Row {
     Row(text.into(), value.into(), tone)
+}
+
+/// Gives the value of a row that is too wide a line of its own, and wraps what is still too wide.
+pub(crate) fn fit(rows: Vec<Row>, room: f32, width: impl Fn(&str) -> f32) -> Vec<Row> {
+    let wrap = |text: &str| {
+        let columns = text.chars().count() as f32 * room / width(text).max(1.0);
+        let lines = textwrap::wrap(text, (columns as usize).max(1));
+        lines.into_iter().map(String::from).collect::<Vec<_>>()
+    };
+    let mut fitted = Vec::new();
+    for Row(text, value, tone) in rows {
+        let mut lines: Vec<_> = wrap(&text).into_iter().map(|line| row(line, "", tone)).collect();
+        match lines.last_mut() {
+            Some(last) if value.is_empty() || width(&format!("{} {value}", last.0)) <= room => {
+                last.1 = value
+            }
+            _ => lines.extend(wrap(&value).into_iter().map(|line| row("", line, tone))),
+        }
+        fitted.extend(lines);
+    }
+    fitted
 }
 
 /// The edges taken most recently.
@@ -56,20 +75,15 @@ pub(crate) fn overview<M: Machine>(fsm: &Fsm<M>, traffic: &Traffic) -> Vec<Row> 
 pub(crate) fn state<M: Machine>(chart: &Chart<M>, traffic: &Traffic, state: StateId) -> Vec<Row> {
     let heading = row(format!("Edges of {}", chart.name(state)), "taken", Tone::Heading);
     let flows = traffic.flows.iter().filter(|flow| flow.edge.source == Some(state));
-    [heading].into_iter().chain(flows.map(|flow| flow_row(chart, flow, ""))).collect()
+    let unmarked = chart.states().any(|info| info.id == state && !info.marked);
+    let note = unmarked.then(|| row("This state has no marker.", "", Tone::Faint));
+    [heading].into_iter().chain(flows.map(|flow| flow_row(chart, flow, ""))).chain(note).collect()
 }
 
-/// All about one entity. `found` is `None` if the machine does not run it.
-pub(crate) fn entity<M: Machine>(
-    fsm: &Fsm<M>,
-    entity: Entity,
-    found: Option<&Inspection>,
-) -> Vec<Row> {
-    let mut rows = vec![row(format!("Entity {entity:?}"), "", Tone::Heading)];
-    match found {
-        Some(found) => standing(fsm.chart(), found, &mut rows),
-        None => rows.push(row("is not in this machine", "", Tone::Faint)),
-    }
+/// All about one entity: what the machine says of it, and its trace.
+pub(crate) fn entity<M: Machine>(fsm: &Fsm<M>, world: &World, entity: Entity) -> Vec<Row> {
+    let explanation = fsm.explain(world, entity);
+    let mut rows: Vec<_> = explanation.lines().map(explained).collect();
     for flap in fsm.flapping().filter(|flap| flap.entity == entity) {
         let states = names(fsm.chart(), &[flap.from, flap.to], " and ");
         rows.push(row(format!("flaps between {states}"), flap.cause.to_string(), Tone::Lit(1.0)));
@@ -79,33 +93,13 @@ pub(crate) fn entity<M: Machine>(
     rows
 }
 
-fn standing<M: Machine>(chart: &Chart<M>, found: &Inspection, rows: &mut Vec<Row>) {
-    let edge = |id: EdgeId| chart.edge(id).map(|edge| describe(chart, &edge)).unwrap_or_default();
-    for &(state, stay) in &found.states {
-        let stay = format!("for {:.1} s", stay.time().as_secs_f32());
-        rows.push(row(format!("in     {}", chart.name(state)), stay, Tone::Plain));
-    }
-    for states in found.stack.iter().rev() {
-        rows.push(row(format!("under  {}", names(chart, states, ", ")), "suspended", Tone::Plain));
-    }
-    for &(id, left) in &found.timeouts {
-        rows.push(row(format!("timer  {}", edge(id)), wait(left), Tone::Plain));
-    }
-    rows.extend(
-        found.held.iter().map(|&id| row(format!("edge   {}", edge(id)), "held", Tone::Plain)),
-    );
-    for (name, pending) in found.mail.iter().take(LIST) {
-        let why = match *pending {
-            Pending::Delayed(left) => wait(left),
-            other => format!("{other:?}").to_lowercase(),
-        };
-        rows.push(row(format!("mail   {name}"), why, Tone::Plain));
-    }
-    match found.mail.len() {
-        0 => rows.push(row("mail   none", "", Tone::Faint)),
-        1..=LIST => {}
-        all => rows.push(row(format!("mail   and {} more", all - LIST), "", Tone::Faint)),
-    }
+/// A line of `Fsm::explain`. Its headings are the lines that are not indented.
+fn explained(line: &str) -> Row {
+    let Some(line) = line.strip_prefix("  ") else {
+        return row(line.trim_end_matches(':'), "", Tone::Heading);
+    };
+    let (text, value) = line.rsplit_once(": ").or(line.rsplit_once(" for ")).unwrap_or((line, ""));
+    row(text, value, Tone::Plain)
 }
 
 fn trace<M: Machine>(fsm: &Fsm<M>, entity: Entity) -> Vec<Row> {
@@ -146,19 +140,11 @@ fn names<M: Machine>(chart: &Chart<M>, states: &[StateId], separator: &str) -> S
     states.iter().map(|&state| chart.name(state)).collect::<Vec<_>>().join(separator)
 }
 
-fn wait(left: Delay) -> String {
-    match left {
-        Delay::Time(time) => format!("in {:.1} s", time.as_secs_f32()),
-        ticks => format!("in {ticks}"),
-    }
-}
-
 #[cfg(test)]
 pub(crate) mod tests {
     use std::time::Duration;
 
-    use hecs::World;
-    use hecs_fsm::{Start, Traced};
+    use hecs_fsm::{Cx, Start, Traced};
 
     use super::*;
 
@@ -192,8 +178,8 @@ pub(crate) mod tests {
     }
 
     fn lines(fsm: &Fsm<Door>, world: &World, door: Entity) -> Vec<String> {
-        let rows = entity(fsm, door, fsm.inspect(world, door).as_ref());
-        rows[1..].iter().map(|Row(text, value, _)| format!("{text} | {value}")).collect()
+        let rows = entity(fsm, world, door);
+        rows.iter().map(|Row(text, value, _)| format!("{text} | {value}")).collect()
     }
 
     #[test]
@@ -208,9 +194,13 @@ pub(crate) mod tests {
         assert_eq!(
             lines(&fsm, &world, door),
             [
-                "in     Open | for 0.2 s",
-                "timer  after 10s -> Shut | in 9.8 s",
-                "mail   Knock | urgent",
+                "Door 0v1 in tick 4 | ",
+                "states | ",
+                "Open | 200ms (2 ticks)",
+                "mail | ",
+                "Knock | queued as urgent",
+                "edges | ",
+                "Open: after 10s -> Shut | due in 9.8s",
                 "Trace, latest first | tick",
                 "Knock unwanted x2 | 4",
                 "Shut -> Open (message Knock) | 2",
@@ -219,9 +209,43 @@ pub(crate) mod tests {
     }
 
     #[test]
+    fn a_long_row_is_wrapped_and_loses_no_word() {
+        let rows =
+            vec![row("one two three", "four five six", Tone::Plain), row("a", "b", Tone::Plain)];
+        let fitted = fit(rows, 10.0, |text| text.len() as f32);
+        let pairs: Vec<_> = fitted.iter().map(|row| (&*row.0, &*row.1)).collect();
+        assert_eq!(
+            pairs,
+            [("one two", ""), ("three", ""), ("", "four five"), ("", "six"), ("a", "b")]
+        );
+    }
+
+    #[test]
     fn a_despawned_entity_is_said_to_be_gone() {
         let (fsm, mut world, door) = door();
         world.despawn(door).unwrap();
-        assert_eq!(lines(&fsm, &world, door)[0], "is not in this machine | ");
+        assert_eq!(lines(&fsm, &world, door)[0], "Door 0v1 is not in the world | ");
+    }
+
+    #[test]
+    fn an_unmarked_state_is_shown_with_the_guard_that_keeps_an_entity_in_it() {
+        fn has_key(_: &mut Cx<Door>, _: &Knock) -> bool {
+            false
+        }
+        let chart = Chart::builder()
+            .unmarked("Locked", |s| _ = s.on::<Knock>().guard(has_key).to::<Open>())
+            .state::<Open>(|_| {});
+        let (mut fsm, mut world) = (Fsm::new(chart.build().unwrap()), World::new());
+        let door = world.spawn((Start::<Door>::default(),));
+        fsm.send(door, Knock);
+        tick(&mut fsm, &mut world, 2);
+        let shown = lines(&fsm, &world, door).join("\n");
+        assert!(shown.contains("\nLocked | ") && shown.contains("[has_key] said no"), "{shown}");
+
+        let is_noted = |name| {
+            let rows = state(fsm.chart(), &Traffic::new(&fsm), fsm.chart().find(name).unwrap());
+            rows.iter().any(|row| row.0.contains("no marker"))
+        };
+        assert_eq!((is_noted("Locked"), is_noted("Open")), (true, false));
     }
 }

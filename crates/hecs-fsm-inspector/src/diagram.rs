@@ -20,6 +20,7 @@ struct Shape {
     frame: Frame,
     color: Color,
     initial: bool,
+    marked: bool,
     parallel: bool,
     /// The edges of this state that have no arrow, as indices into [`Traffic::flows`].
     inner: Vec<usize>,
@@ -74,6 +75,7 @@ impl Diagram {
             frame,
             color: color(state.id).map_or(ACCENT, |&(_, color)| color),
             initial: state.initial,
+            marked: state.marked,
             parallel: state.kind == StateKind::Parallel,
             inner: Vec::new(),
         });
@@ -101,6 +103,15 @@ impl Diagram {
             }
         }
         Self { arrows, shapes, pen, height: layout.size.y as f32 * PITCH }
+    }
+
+    /// Whether `chart` has the states that were laid out.
+    pub fn is_of<M: Machine>(&self, chart: &Chart<M>) -> bool {
+        let drawn = self.shapes.iter().map(|s| (s.id, &*s.name, s.initial, s.marked, s.parallel));
+        chart
+            .states()
+            .map(|s| (s.id, s.name, s.initial, s.marked, s.kind == StateKind::Parallel))
+            .eq(drawn)
     }
 
     /// The innermost state at `point`, counted from the diagram's corner.
@@ -166,6 +177,10 @@ impl Shape {
             draw_circle(min.x + 5.5, min.y + drop, 2.0, FAINT);
         }
         let border = mix(border, GLOW, 0.7 * highlights.glow(&self.inner));
+        if !self.marked {
+            let corner = vec2(max.x, min.y);
+            draw_triangle(corner, corner - Vec2::X * 8.0, corner + Vec2::Y * 8.0, FAINT);
+        }
         let corners = [min, vec2(max.x, min.y), max, vec2(min.x, max.y), min];
         for side in corners.windows(2) {
             let pieces =

@@ -16,7 +16,7 @@ const DIAGRAM_SHARE: f32 = 0.65;
 
 /// A panel down the right side of the window that shows one machine at work.
 ///
-/// It lays the chart out when it first draws, so make another for another chart.
+/// It lays the chart out when it first draws, and again when the machine has another chart.
 pub struct Inspector {
     visible: bool,
     selected: Option<Entity>,
@@ -51,8 +51,14 @@ impl Inspector {
 
     /// Gives states the colours that they have in the game, which makes the chart a legend too.
     #[must_use]
-    pub fn colors(self, colors: impl IntoIterator<Item = (StateRef, Color)>) -> Self {
-        Self { colors: colors.into_iter().collect(), chart: None, ..self }
+    pub fn colors(mut self, colors: impl IntoIterator<Item = (StateRef, Color)>) -> Self {
+        self.set_colors(colors);
+        self
+    }
+
+    /// Replaces the [`colors`](Self::colors), as after a change of chart.
+    pub fn set_colors(&mut self, colors: impl IntoIterator<Item = (StateRef, Color)>) {
+        (self.colors, self.chart) = (colors.into_iter().collect(), None);
     }
 
     /// Chooses the entity to show, or none.
@@ -85,6 +91,9 @@ impl Inspector {
     ///
     /// The cost depends on the chart, the trace and the waiting mail, not on the number of entities.
     pub fn draw<M: Machine>(&mut self, fsm: &Fsm<M>, world: &World) {
+        self.chart.take_if(|(diagram, traffic)| {
+            !diagram.is_of(fsm.chart()) || !traffic.is_of(fsm.chart())
+        });
         let (diagram, traffic) = self.chart.get_or_insert_with(|| {
             (Diagram::new(fsm.chart(), WIDTH, self.pen, &self.colors), Traffic::new(fsm))
         });
@@ -101,9 +110,10 @@ impl Inspector {
             found.iter().flat_map(|found| &found.states).map(|&(state, _)| state).collect();
         let rows = match (hovered, self.selected) {
             (Some(state), _) => details::state(fsm.chart(), traffic, state),
-            (None, Some(entity)) => details::entity(fsm, entity, found.as_ref()),
+            (None, Some(entity)) => details::entity(fsm, world, entity),
             (None, None) => details::overview(fsm, traffic),
         };
+        let rows = details::fit(rows, WIDTH - 2.0 * MARGIN, |text| self.pen.width(text));
 
         draw_rectangle(left, 0.0, WIDTH, divide, PAPER);
         diagram.draw(corner, fsm, &Highlights { traffic, active: &active, hovered });
@@ -111,7 +121,7 @@ impl Inspector {
         draw_rectangle(left, divide, WIDTH, 1.0, RULE);
         draw_rectangle(left, 0.0, 1.0, screen_height(), RULE);
         let fitting = ((screen_height() - divide) / self.pen.line_height()) as usize;
-        let hidden = self.scroll.1.min(rows.len().saturating_sub(fitting.saturating_sub(2)));
+        let hidden = self.scroll.1.min(rows.len().saturating_sub(fitting.saturating_sub(3).max(1)));
         draw_rows(self.pen, &rows[hidden..], vec2(left + MARGIN, divide + MARGIN));
 
         // Platforms disagree on the size of a notch.

@@ -1,6 +1,6 @@
 //! Works out which edges were taken lately, from the machine's running totals.
 
-use hecs_fsm::{Fsm, Machine, debug::EdgeInfo};
+use hecs_fsm::{Chart, Fsm, Machine, debug::EdgeInfo};
 
 /// Ticks for which an edge stays lit.
 const FADE: f32 = 45.0;
@@ -24,6 +24,10 @@ impl Traffic {
         let flow =
             |edge: EdgeInfo| Flow { total: fsm.traffic(edge.id), edge, rose: None, glow: 0.0 };
         Self { flows: fsm.chart().edges().map(flow).collect() }
+    }
+
+    pub fn is_of<M: Machine>(&self, chart: &Chart<M>) -> bool {
+        chart.edges().eq(self.flows.iter().map(|flow| flow.edge.clone()))
     }
 
     pub fn update<M: Machine>(&mut self, fsm: &Fsm<M>) {
