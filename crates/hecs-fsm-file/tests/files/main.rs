@@ -1,0 +1,10 @@
+//! Chart files, through the public API.
+
+mod edges;
+mod editors;
+mod events;
+mod game;
+mod limits;
+mod mistakes;
+mod parts;
+mod states;
