@@ -106,7 +106,9 @@ fn edge_contradiction(shape: &Shape, id: EdgeIx, is_targeted: bool) -> Option<&'
     let edge = &shape[id];
     let clash = |a: Target, b: Target| {
         let (x, y) = (shape.anchor(a), shape.anchor(b));
-        !can_coexist(shape, x, y) || (a != b && a != Target::State(x) && shape.contains(x, y))
+        // A history decides all that is inside its owner, but the owner itself may be named too.
+        let is_decided = a != Target::State(x) && b != Target::State(x) && shape.contains(x, y);
+        !can_coexist(shape, x, y) || (a != b && is_decided)
     };
     let is_inside = |&target: &Target| match target {
         Target::History(index) if shape[edge.source].initial == Some(id) => {
