@@ -27,7 +27,7 @@ fn every_construct_follows_the_w3c_algorithm() {
 fn a_wrong_expectation_fails_at_its_event() {
     let script = include_str!("scxml_cases/in_state.json").replace("awake", "asleep");
     let error = run_case(include_str!("scxml_cases/in_state.scxml"), &script).unwrap_err();
-    let CaseError::Mismatch { moment, expected, found } = error else { panic!("{error}") };
+    let CaseError::Mismatch { moment, expected, found, .. } = error else { panic!("{error}") };
     assert_eq!(moment, "after event 2 (flip)");
     assert_eq!(expected.symmetric_difference(&found).collect::<Vec<_>>(), ["asleep", "awake"]);
 }

@@ -3,7 +3,7 @@
 use clap::Parser;
 use std::{path::PathBuf, process::ExitCode};
 
-/// Runs statechart cases on a hecs world and checks the marker components.
+/// Runs statechart cases on a hecs world, each with marker components and without.
 #[derive(Parser)]
 struct Options {
     /// Searched, with its subfolders, for pairs of NAME.scxml and NAME.json

@@ -1,14 +1,19 @@
-//! Declares a parsed document through the library's builder.
+//! Translates a parsed document into a chart file, with a vocabulary to load it.
 
 use super::{
+    Markers,
     document::{Action, State, Transition},
-    pool::{POOL, Pooled},
+    pool::POOL,
 };
-use hecs_fsm::{
-    BuildError, Chart, Cx, Done, EdgeBuilder, Machine, StateBuilder, build::Untyped,
-    debug::StateKind,
+use hecs_fsm::{Chart, Cx, Done, History, Machine, debug::StateKind};
+use hecs_fsm_file::{
+    LoadError, Vocabulary,
+    format::{self, ChartFile, Edge, Initial, Text},
 };
-use std::{collections::BTreeSet, slice::Iter, time::Duration};
+use std::{collections::BTreeSet, mem::take, time::Duration};
+
+/// The name of the [`Done`] message. No SCXML event has a space in its name.
+const DONE: &str = "state done";
 
 /// The machine that runs a case.
 pub struct Scxml;
@@ -18,90 +23,137 @@ impl Machine for Scxml {
     type Context<'a> = BTreeSet<Duration>;
 }
 
-/// An SCXML event, by name.
-pub struct Event(pub String);
-
-/// Builds the chart. Its states take the markers of [`POOL`] in document order.
-pub fn build(root: &State) -> Result<Chart<Scxml>, BuildError> {
-    Chart::builder().root(|builder| declare(builder, root, &mut POOL.iter())).build()
+/// Builds the chart for a script that sends the events `sent`. With markers, its states take those
+/// of [`POOL`] in document order.
+pub fn build<'a>(
+    root: &'a State,
+    sent: impl Iterator<Item = &'a str>,
+    markers: Markers,
+) -> Result<Chart<Scxml>, LoadError> {
+    let mut vocabulary = Vocabulary::new()
+        .builder(|| Chart::builder().max_combinations(u64::MAX))
+        .message_as::<Done>(DONE);
+    let states = root.descendants();
+    if markers == Markers::With {
+        for (state, pooled) in states.iter().zip(POOL) {
+            vocabulary = (pooled.add)(vocabulary, &state.id);
+        }
+    }
+    let own = states.iter().flat_map(|state| state.actions()).chain(root.actions());
+    let events = own.map(Action::event).chain(sent).collect();
+    let mut translator = Translator { root, events, vocabulary, functions: 0 };
+    let root = translator.state(root);
+    let events = translator.events.iter().map(|&name| name.into()).collect();
+    translator.vocabulary.build(&ChartFile { events, root, ..ChartFile::default() })
 }
 
-fn declare(builder: &mut StateBuilder<Scxml>, state: &State, pool: &mut Iter<Pooled>) {
-    match state.kind {
-        Some(StateKind::Parallel) => _ = builder.parallel(),
-        Some(StateKind::Final) => _ = builder.final_state(),
-        _ => {}
+struct Translator<'a> {
+    root: &'a State,
+    /// Every event that the chart or the script can send.
+    events: BTreeSet<&'a str>,
+    vocabulary: Vocabulary<Scxml>,
+    functions: usize,
+}
+
+impl Translator<'_> {
+    fn state(&mut self, state: &State) -> format::State {
+        let histories = state.histories.iter().map(|(id, depth, default)| {
+            let Initial { to, run } = self.default_edge(default);
+            (id.as_str().into(), format::History { deep: *depth == History::Deep, to, run })
+        });
+        format::State {
+            history: histories.collect(),
+            parallel: state.kind == Some(StateKind::Parallel),
+            is_final: state.kind == Some(StateKind::Final),
+            initial: state.initial.as_ref().map(|initial| self.default_edge(initial)),
+            enter: self.actions(&state.on_entry),
+            exit: self.actions(&state.on_exit),
+            edges: state.transitions.iter().flat_map(|each| self.edges(state, each)).collect(),
+            states: state.children.iter().map(|s| (s.id.as_str().into(), self.state(s))).collect(),
+            ..format::State::default()
+        }
     }
-    if !state.on_entry.is_empty() {
-        builder.enter(perform(&state.on_entry));
+
+    fn default_edge(&mut self, transition: &Transition) -> Initial {
+        let to = transition.targets.iter().map(|id| id.as_str().into()).collect();
+        Initial { to, run: self.actions(&transition.actions) }
     }
-    if !state.on_exit.is_empty() {
-        builder.exit(perform(&state.on_exit));
-    }
-    if let Some(initial) = &state.initial {
-        lead(builder.initial(), initial);
-    }
-    for (id, depth, default) in &state.histories {
-        lead(builder.history_named(id, *depth), default);
-    }
-    for transition in &state.transitions {
-        let edge = if transition.events.is_empty() { builder.always() } else { builder.on_any() };
+
+    /// An edge for the transition's named events, and one for its `done.state` events.
+    fn edges(&mut self, source: &State, transition: &Transition) -> Vec<Edge> {
+        let Initial { mut to, run } = self.default_edge(transition);
+        let parallel = exited_parallel(self.root, source, &transition.targets);
+        to.extend(parallel.map(Text::from).filter(|parallel| !to.contains(parallel)));
         // Every edge gets a guard, as SCXML allows the shadowed edges that `build` refuses.
-        let edge = edge.guard(is_enabled(transition));
-        lead(if transition.targets.is_empty() { edge } else { edge.reenter() }, transition);
+        let condition = transition.condition.clone();
+        let guard = vec![self.guard(move |cx| {
+            let is_in = |id: &str| cx.chart().find(id).is_some_and(|state| cx.is_in(state));
+            condition.as_ref().is_none_or(|condition| condition.holds(&is_in))
+        })];
+        let edge = Edge { guard, run, reenter: !to.is_empty(), to, ..Edge::default() };
+
+        let wanted = transition.events.clone();
+        if wanted.is_empty() {
+            return vec![Edge { always: true, ..edge }];
+        }
+        if describes(&wanted, "") {
+            return vec![Edge { on_any: true, ..edge }];
+        }
+        let on = self.events.iter().filter(|name| describes(&wanted, name));
+        let named = Edge { on: on.map(|&name| name.into()).collect(), ..edge.clone() };
+        let mut done = Edge { on: vec![DONE.into()], ..edge };
+        done.guard.push(self.guard(move |cx| {
+            let name = |done: &Done| format!("done.state.{}", cx.chart().name(done.0));
+            cx.message().is_ok_and(|done| describes(&wanted, &name(done)))
+        }));
+        [named, done].into_iter().filter(|edge| !edge.on.is_empty()).collect()
     }
-    for child in &state.children {
-        let pooled = pool.next().expect("parsing refuses more states than the pool has");
-        builder.state_named(&child.id, (pooled.marker)(), |builder| declare(builder, child, pool));
+
+    fn actions(&mut self, actions: &[Action]) -> Vec<format::Action> {
+        let mut translated = Vec::new();
+        for action in actions {
+            let (event, none) = (Some(action.event().into()), format::Action::default());
+            let &Action::Send(_, delay) = action else {
+                translated.push(format::Action { raise: event, ..none });
+                continue;
+            };
+            let after = humantime::format_duration(delay).to_string();
+            let after = (!delay.is_zero()).then(|| after.as_str().into());
+            let note = self.fresh_name();
+            self.vocabulary = take(&mut self.vocabulary).action(&note, move |cx| {
+                cx.context.insert(cx.clock.time().saturating_add(delay));
+            });
+            translated.extend([format::Action { send: event, after, ..none }, note.into()]);
+        }
+        translated
+    }
+
+    fn guard(&mut self, guard: impl Fn(&mut Cx<Scxml>) -> bool + Send + Sync + 'static) -> Text {
+        let name = self.fresh_name();
+        self.vocabulary = take(&mut self.vocabulary).guard(&name, guard);
+        name
+    }
+
+    fn fresh_name(&mut self) -> Text {
+        self.functions += 1;
+        format!("function {}", self.functions).as_str().into()
     }
 }
 
-fn lead(edge: EdgeBuilder<Scxml, Untyped>, transition: &Transition) {
-    let edge = transition.targets.iter().fold(edge, |edge, target| edge.to_named(target));
-    if !transition.actions.is_empty() {
-        edge.run(perform(&transition.actions));
-    }
-}
-
-fn is_enabled(transition: &Transition) -> impl Fn(&mut Cx<Scxml>) -> bool + use<> {
-    let (events, condition) = (transition.events.clone(), transition.condition.clone());
-    move |cx| {
-        let is_in = |id: &str| cx.chart().find(id).is_some_and(|state| cx.is_in(state));
-        let is_wanted = |name: String| events.iter().any(|wanted| describes(wanted, &name));
-        (events.is_empty() || event_name(cx).is_some_and(is_wanted))
-            && condition.as_ref().is_none_or(|condition| condition.holds(&is_in))
-    }
-}
-
-fn event_name(cx: &Cx<Scxml>) -> Option<String> {
-    match cx.message::<Done>() {
-        Ok(&Done(state)) => Some(format!("done.state.{}", cx.chart().name(state))),
-        Err(_) => cx.message::<Event>().ok().map(|event| event.0.clone()),
-    }
+/// The outermost parallel state that SCXML exits for a transition although it holds the source and
+/// every target. An edge exits it only if it names it.
+fn exited_parallel<'a>(root: &'a State, source: &State, targets: &[String]) -> Option<&'a str> {
+    let around = root.around(&source.id).filter(|_| !targets.is_empty())?;
+    let holds_all = |state: &&State| targets.iter().all(|id| state.around(id).is_some());
+    let common = around.into_iter().filter(holds_all);
+    let outermost = common.take_while(|state| state.kind == Some(StateKind::Parallel)).last()?;
+    Some(&outermost.id)
 }
 
 /// A descriptor matches the names that begin with its tokens. A final `.*` or `.` adds nothing.
-fn describes(descriptor: &str, name: &str) -> bool {
-    let prefix = descriptor.trim_end_matches('*').trim_end_matches('.');
-    prefix.is_empty()
-        || name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
-fn perform(actions: &[Action]) -> impl Fn(&mut Cx<Scxml>) + use<> {
-    let actions = actions.to_vec();
-    move |cx| {
-        for action in actions.iter().cloned() {
-            match action {
-                Action::Raise(name) => cx.raise(Event(name)),
-                Action::Send(name, delay) => {
-                    if delay.is_zero() {
-                        cx.mail.send(cx.entity, Event(name));
-                    } else {
-                        cx.mail.send_after(cx.entity, delay, Event(name));
-                    }
-                    cx.context.insert(cx.clock.time().saturating_add(delay));
-                }
-            }
-        }
-    }
+fn describes(descriptors: &[String], name: &str) -> bool {
+    descriptors.iter().map(|text| text.trim_end_matches('*').trim_end_matches('.')).any(|prefix| {
+        let is_whole = |rest: &str| rest.is_empty() || rest.starts_with('.');
+        prefix.is_empty() || name.strip_prefix(prefix).is_some_and(is_whole)
+    })
 }

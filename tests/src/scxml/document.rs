@@ -30,13 +30,40 @@ pub struct Transition {
 }
 
 /// Executable content.
-#[derive(Clone)]
 pub enum Action {
     Raise(String),
     Send(String, Duration),
 }
 
+impl Action {
+    /// The name of the event.
+    pub fn event(&self) -> &str {
+        let (Self::Raise(name) | Self::Send(name, _)) = self;
+        name
+    }
+}
+
 impl State {
+    /// The states around a state or history inside this one, from its parent out to this one.
+    pub fn around(&self, id: &str) -> Option<Vec<&Self>> {
+        let histories = self.histories.iter().map(|history| &history.0);
+        let is_parent =
+            self.children.iter().map(|child| &child.id).chain(histories).any(|own| own == id);
+        let mut around = match is_parent {
+            true => Vec::new(),
+            false => self.children.iter().find_map(|child| child.around(id))?,
+        };
+        around.push(self);
+        Some(around)
+    }
+
+    /// The executable content of this state and its transitions.
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        let defaults = self.initial.iter().chain(self.histories.iter().map(|history| &history.2));
+        let of_transitions = defaults.chain(&self.transitions).flat_map(|each| &each.actions);
+        self.on_entry.iter().chain(&self.on_exit).chain(of_transitions)
+    }
+
     /// Every state inside this one, in document order.
     pub fn descendants(&self) -> Vec<&Self> {
         self.children.iter().flat_map(|child| [vec![child], child.descendants()].concat()).collect()

@@ -1,5 +1,6 @@
 //! The ways in which a case fails.
 
+use super::Markers;
 use std::{collections::BTreeSet, io, path::PathBuf};
 
 /// Why a case failed.
@@ -44,21 +45,25 @@ pub enum CaseError {
     UnknownState(String),
     /// The library refused the chart.
     #[error("chart refused: {0}")]
-    Build(#[from] hecs_fsm::BuildError),
+    Build(#[from] hecs_fsm_file::LoadError),
     /// A tick reported faults.
     #[error("faults: {0}")]
     Faults(#[from] hecs_fsm::Faults),
     /// The chart keeps sending events to itself.
     #[error("the chart never stops sending to itself")]
     Restless,
-    /// The entity's markers are not those of the expected leaves and their ancestors.
-    #[error("{moment}: expected the markers of {expected:?}, found {found:?}")]
+    /// The entity's states or markers are not those of the expected leaves and their ancestors.
+    #[error("{moment}, {markers}: expected the {what} {expected:?}, found {found:?}")]
     Mismatch {
+        /// Which of the case's two runs it was.
+        markers: Markers,
+        /// Either `"states"` or `"markers"`.
+        what: &'static str,
         /// The place in the script.
         moment: String,
-        /// The states that should be active.
+        /// The states that should be active, or whose markers should be there.
         expected: BTreeSet<String>,
-        /// The states whose markers the entity has.
+        /// Those that are.
         found: BTreeSet<String>,
     },
 }

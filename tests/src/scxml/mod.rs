@@ -3,6 +3,8 @@
 //! A case is a chart, `NAME.scxml`, and a script, `NAME.json`, that lists the active leaf states at
 //! the start and after each event. Charts may use all of SCXML's structure, `<raise>`, `<send>` and
 //! conditions made of `In('id')`. Anything else, such as a data model, fails the case.
+//!
+//! Each chart is built through `hecs-fsm-file`, and run once with markers and once without.
 
 mod chart;
 mod condition;
@@ -15,10 +17,25 @@ pub use error::CaseError;
 
 use std::{
     collections::BTreeSet,
-    fs,
+    fmt, fs,
     path::{Path, PathBuf},
 };
 use walkdir::WalkDir;
+
+/// Whether a chart's states have markers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Markers {
+    /// Every state has one.
+    With,
+    /// None has.
+    Without,
+}
+
+impl fmt::Display for Markers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::With { "with markers" } else { "without markers" })
+    }
+}
 
 /// The outcome of a folder of cases.
 #[derive(Debug, Default)]
@@ -55,9 +72,11 @@ pub fn run_folder(dir: &Path) -> Report {
     report
 }
 
-/// Runs one case, given the text of its chart and of its script.
+/// Runs one case with markers and without, given the text of its chart and of its script.
 pub fn run_case(chart: &str, script: &str) -> Result<(), CaseError> {
-    script::play(&document::parse(chart)?, &serde_json::from_str(script)?)
+    let (root, script) = (document::parse(chart)?, serde_json::from_str(script)?);
+    script::play(&root, &script, Markers::With)?;
+    script::play(&root, &script, Markers::Without)
 }
 
 fn is_case_file(path: &Path) -> bool {

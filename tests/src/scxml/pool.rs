@@ -1,7 +1,8 @@
 //! Marker types to lend to the states of a chart that is read at run time.
 
+use super::chart::Scxml;
 use hecs::{Entity, World};
-use hecs_fsm::DynMarker;
+use hecs_fsm_file::Vocabulary;
 
 #[derive(Default)]
 struct Slot<const ROW: u8, const COLUMN: u8>;
@@ -9,15 +10,15 @@ struct Slot<const ROW: u8, const COLUMN: u8>;
 /// One marker type.
 #[derive(Clone, Copy)]
 pub struct Pooled {
-    /// The type, for the builder.
-    pub marker: fn() -> DynMarker,
+    /// Adds it to a vocabulary under a state's name.
+    pub add: fn(Vocabulary<Scxml>, &str) -> Vocabulary<Scxml>,
     /// Asks hecs, not the machine, whether an entity has it.
     pub is_on: fn(&World, Entity) -> bool,
 }
 
 const fn slot<const ROW: u8, const COLUMN: u8>() -> Pooled {
     Pooled {
-        marker: DynMarker::of::<Slot<ROW, COLUMN>>,
+        add: Vocabulary::marker_as::<Slot<ROW, COLUMN>>,
         is_on: World::satisfies::<&Slot<ROW, COLUMN>>,
     }
 }

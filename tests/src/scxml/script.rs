@@ -1,13 +1,14 @@
-//! Plays a script against one entity and checks its markers.
+//! Plays a script against one entity and checks its states and markers.
 
 use super::{
-    CaseError,
-    chart::{self, Event, Scxml},
+    CaseError, Markers,
+    chart::{self, Scxml},
     document::State,
     pool::POOL,
 };
 use hecs::{Entity, World};
 use hecs_fsm::{Fsm, Start};
+use hecs_fsm_file::NamedEvent;
 use serde::Deserialize;
 use std::{collections::BTreeSet, time::Duration};
 
@@ -37,19 +38,20 @@ struct Named {
     name: String,
 }
 
-/// Stops at the first moment at which the markers differ from the script's.
-pub fn play(root: &State, script: &Script) -> Result<(), CaseError> {
+/// Stops at the first moment at which the states or markers differ from the script's.
+pub fn play(root: &State, script: &Script, markers: Markers) -> Result<(), CaseError> {
     let mut world = World::new();
     let entity = world.spawn((Start::<Scxml>::default(),));
-    let fsm = Fsm::new(chart::build(root)?);
-    let mut player = Player { root, world, entity, fsm, due: BTreeSet::new() };
+    let sent = script.events.iter().map(|step| step.event.name.as_str());
+    let fsm = Fsm::new(chart::build(root, sent, markers)?);
+    let mut player = Player { root, markers, world, entity, fsm, due: BTreeSet::new() };
 
     player.wait(Duration::ZERO)?;
     player.check("at the start".into(), &script.initial_configuration)?;
     for (step, number) in script.events.iter().zip(1..) {
         let name = &step.event.name;
         player.wait(Duration::from_millis(step.after.into()))?;
-        player.fsm.send(entity, Event(name.clone()));
+        player.fsm.send(entity, NamedEvent::new(name.as_str()));
         player.wait(Duration::ZERO)?;
         player.check(format!("after event {number} ({name})"), &step.next_configuration)?;
     }
@@ -58,6 +60,7 @@ pub fn play(root: &State, script: &Script) -> Result<(), CaseError> {
 
 struct Player<'a> {
     root: &'a State,
+    markers: Markers,
     world: World,
     entity: Entity,
     fsm: Fsm<Scxml>,
@@ -85,19 +88,27 @@ impl Player<'_> {
             return Err(CaseError::UnknownState(id.clone()));
         }
         let is_listed = |state: &State| leaves.contains(&state.id);
-        let (mut expected, mut found) = (BTreeSet::new(), BTreeSet::new());
+        let is_expected =
+            |state: &State| is_listed(state) || state.descendants().into_iter().any(is_listed);
+        let active = self.fsm.inspect(&self.world, self.entity).unwrap_or_default().states;
+        let (mut expected, mut marked) = (BTreeSet::new(), BTreeSet::new());
         for (state, pooled) in states.into_iter().zip(POOL) {
-            if is_listed(state) || state.descendants().into_iter().any(is_listed) {
-                expected.insert(state.id.clone());
-            }
-            if (pooled.is_on)(&self.world, self.entity) {
-                found.insert(state.id.clone());
-            }
+            expected.extend(is_expected(state).then(|| state.id.clone()));
+            marked.extend((pooled.is_on)(&self.world, self.entity).then(|| state.id.clone()));
         }
-        if expected == found {
-            Ok(())
-        } else {
-            Err(CaseError::Mismatch { moment, expected, found })
-        }
+        let markers = self.markers;
+        let compare = |what, expected, found| match expected == found {
+            true => Ok(()),
+            false => {
+                Err(CaseError::Mismatch { markers, what, moment: moment.clone(), expected, found })
+            }
+        };
+        let active = active.into_iter().map(|(state, _)| self.fsm.chart().name(state).to_string());
+        compare("states", expected.clone(), active.collect())?;
+        compare(
+            "markers",
+            if markers == Markers::With { expected } else { BTreeSet::new() },
+            marked,
+        )
     }
 }
