@@ -8,3 +8,8 @@ pub mod scxml;
 #[doc = include_str!("../../docs/saving.md")]
 #[doc = include_str!("../../docs/debugging.md")]
 struct Manual;
+
+/// Runs the recipes.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/recipes.md")]
+struct Recipes;
