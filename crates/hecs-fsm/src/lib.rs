@@ -49,7 +49,7 @@
 //! |---|---|
 //! | `std` (default) | hecs' query cache; without it the crate is `no_std` + `alloc` |
 //! | `rayon` | `par_system` and `par_when` |
-//! | `serde` | `Fsm::save` and `Fsm::load` |
+//! | `serde` | `save` and `load`, of a machine or a whole world |
 //! | `tracing` | spans for phases and systems, events for transitions |
 #![no_std]
 
@@ -110,6 +110,6 @@ pub use hooks::{Chart, Cx, SystemCx};
 pub use log::Traced;
 pub use mail::{MailHandle, Mailbox, Outbox, relay};
 #[cfg(feature = "serde")]
-pub use persist::Save;
+pub use persist::{AnyFsm, FreeList, Save, WorldSave};
 pub use persist::{PersistError, Snapshot, WorldCopier};
 pub use tick::Phase;

@@ -175,7 +175,8 @@ fn mail_that_another_machine_could_take_must_be_listed() {
     let door = game.world.spawn((Start::<Door>::default(),));
     doors.tick(&mut game.world, &mut (), Duration::ZERO).unwrap();
     game.fsm.send(door, Go);
-    game.fsm.send_after(door, Ticks(9), Back);
+    let unstarted = game.world.spawn((Start::<Door>::default(),));
+    game.fsm.send_after(unstarted, Ticks(9), Back);
     assert_eq!(missing(game.fsm.snapshot(&game.world)), ["Back", "Go"]);
     relay(&game.world, [&mut game.fsm, &mut doors]);
     game.fsm.snapshot(&game.world).unwrap();
@@ -272,6 +273,14 @@ fn a_world_copy_keeps_handles_order_and_later_spawns() {
         )
     };
     assert_eq!(view(&mut copy), view(&mut world));
+}
+
+#[test]
+fn a_world_copy_keeps_the_order_of_entities_with_no_components() {
+    let mut world = World::new();
+    (0..30u32).for_each(|n| _ = if n % 2 == 0 { world.spawn(()) } else { world.spawn((n,)) });
+    let copy = WorldCopier::new().components::<(u32,)>().copy(&world).unwrap();
+    assert!(copy.query::<Entity>().iter().eq(world.query::<Entity>().iter()));
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub(crate) use column::{Listed, write};
 pub(crate) use fault::write_lines;
 pub(crate) use ids::{EdgeIx, Kind, StateIx, StateKey, Tag};
 pub(crate) use limits::recycle;
-pub(crate) use machines::{has_other_machine, register_machine};
+pub(crate) use machines::{has_other_machine, is_for_other_machine, register_machine};
 pub(crate) use marker::owns_data;
 pub(crate) use names::{Short, TypeKey, fingerprint};
 pub(crate) use pages::{Pages, Place};

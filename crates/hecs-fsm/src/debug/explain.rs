@@ -2,7 +2,7 @@
 
 use super::{Inspection, Pending};
 use crate::{
-    base::{Agent, Clock, Delay, EdgeIx, Machine, Place, Short, Start, StateIx, has_other_machine},
+    base::{Clock, Delay, EdgeIx, Machine, Place, Short, Start, StateIx, is_for_other_machine},
     chart::{Motion, Shape, Target, Trigger, Way},
     fsm::Fsm,
     log::Refusal,
@@ -130,7 +130,7 @@ fn absence<M: Machine>(world: &World, entity: Entity) -> &'static str {
         "is not in the world"
     } else if world.satisfies::<&Start<M>>(entity) {
         "starts in the next tick"
-    } else if has_other_machine(world, entity, TypeId::of::<Agent<M>>()) {
+    } else if is_for_other_machine::<M>(world, entity) {
         "is not running: it belongs to another machine"
     } else {
         "is not running: it was stopped, or never had a `Start`"

@@ -3,7 +3,7 @@
 mod life;
 
 use crate::{
-    base::{Agent, Change, Clock, Faults, Limits, Machine, StateIx, StateRef, register_machine},
+    base::{Change, Clock, Faults, Limits, Machine, StateIx, StateRef, register_machine},
     chart::Way,
     hooks::Chart,
     mail::{FULL_PACE, Mailbox},
@@ -11,7 +11,6 @@ use crate::{
     tick::{self, Engine, Phase},
 };
 use core::{
-    any::TypeId,
     fmt,
     ops::{Deref, DerefMut},
     time::Duration,
@@ -30,7 +29,7 @@ pub struct Fsm<M: Machine> {
 impl<M: Machine> Fsm<M> {
     /// A machine with no entities, at time zero.
     pub fn new(chart: Chart<M>) -> Self {
-        register_machine(TypeId::of::<Agent<M>>());
+        register_machine::<M>();
         Self { engine: Engine::new(&chart), chart }
     }
 

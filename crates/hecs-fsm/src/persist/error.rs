@@ -9,12 +9,18 @@ use hecs::Entity;
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PersistError {
-    /// These message or state data types are not listed as [`cloned`](crate::Types::cloned).
+    /// These types are not listed as [`cloned`](crate::Types::cloned).
     NotCloneable(Vec<&'static str>),
     /// These types are not listed as `saved`.
     NotSaved(Vec<&'static str>),
     /// The world has components that the [`WorldCopier`](crate::WorldCopier) does not list.
     Unlisted(Vec<Unlisted>),
+    /// hecs' `ChangeTracker` follows this type, so the copy needs a mutable world.
+    Tracked(&'static str),
+    /// The world has reserved entities, which are neither in it nor free.
+    Unflushed,
+    /// Two types or two machines have this name in saves.
+    NameTaken(String),
     /// Game code panicked in a tick, so the machine's state cannot be trusted.
     Poisoned,
     /// An [`Agent`](crate::Agent) had been put on an entity by hand, and no tick had seen it yet.
@@ -66,11 +72,20 @@ impl fmt::Display for PersistError {
             Self::Unlisted(types) => {
                 write!(
                     f,
-                    "the copier lacks {} component type(s): add them with `components`, and each chart with `machine`",
+                    "{} component type(s) are not listed: add each to the `Types`, each chart with \
+                     `machine`, and each type that a `ChangeTracker` follows with `tracked`",
                     types.len()
                 )?;
                 types.iter().try_for_each(|unlisted| write!(f, "\n{unlisted}"))
             }
+            Self::Tracked(name) => {
+                write!(f, "a `ChangeTracker` follows `{}`: copy with `copy_tracked`", Short(name))
+            }
+            Self::Unflushed => f.write_str("the world has reserved entities: `flush` it first"),
+            Self::NameTaken(name) => write!(
+                f,
+                "two types or machines are saved as {name:?}: rename one with `saved_as` or `stored_as`"
+            ),
             Self::Poisoned => {
                 f.write_str("game code panicked in a tick: reset or restore the machine")
             }

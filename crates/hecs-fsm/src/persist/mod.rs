@@ -1,6 +1,7 @@
 //! Snapshots, world copies and saves.
 
 mod copier;
+mod copy;
 mod error;
 #[cfg(feature = "serde")]
 mod fit;
@@ -12,9 +13,14 @@ mod restore;
 #[cfg(feature = "serde")]
 mod save;
 mod snapshot;
+mod tracked;
+#[cfg(feature = "serde")]
+mod world;
 
 pub use copier::WorldCopier;
 pub use error::PersistError;
 #[cfg(feature = "serde")]
 pub use save::Save;
 pub use snapshot::Snapshot;
+#[cfg(feature = "serde")]
+pub use world::{AnyFsm, FreeList, WorldSave};

@@ -2,7 +2,7 @@
 
 use super::{PersistError, placed::Placed};
 use crate::{
-    base::{Agent, Machine, Payloads, TypeKey, Unknown, has_other_machine},
+    base::{Machine, Payloads, TypeKey, Unknown, is_for_other_machine},
     chart::Shape,
     fsm::Fsm,
     mail::{Class, Order},
@@ -71,10 +71,9 @@ impl<M: Machine> Fsm<M> {
         if shape.takes_any {
             missing.extend(waiting().chain(messages.kept.present().filter(lacks)));
         } else if waiting().next().is_some() {
-            let queued = queue.iter().enumerate().filter_map(|(index, (_, class, slot))| {
-                matches!(class, Class::Normal | Class::Urgent)
-                    .then(|| (mail.queued_target(index), queue.payloads.key(slot)))
-            });
+            let queued = (0..queue.len())
+                .filter(|&index| matches!(queue.classes[index], Class::Normal | Class::Urgent))
+                .map(|index| (mail.queued_target(index), queue.payloads.key(queue.slots[index])));
             // What is bound to a life is past relaying.
             let unbound = (delayed.bound..delayed.entries.len()).filter_map(|index| {
                 Some((
@@ -83,9 +82,7 @@ impl<M: Machine> Fsm<M> {
                 ))
             });
             for (target, key) in queued.chain(unbound).filter(|(_, key)| lacks(key)) {
-                if !missing.contains(&key)
-                    && has_other_machine(world, target, TypeId::of::<Agent<M>>())
-                {
+                if !missing.contains(&key) && is_for_other_machine::<M>(world, target) {
                     missing.push(key);
                 }
             }

@@ -84,7 +84,7 @@ fn impossible<T>(reason: impl Into<String>) -> Checked<T> {
     Err(PersistError::Impossible(reason.into()))
 }
 
-fn entity(handle: Handle) -> Checked<Entity> {
+pub(super) fn entity(handle: Handle) -> Checked<Entity> {
     Entity::from_bits(handle.0)
         .map_or_else(|| impossible(format!("{} is no entity handle", handle.0)), Ok)
 }

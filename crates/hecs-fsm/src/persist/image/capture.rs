@@ -38,7 +38,7 @@ fn index(state: StateIx) -> StateIndex {
     state.0.into()
 }
 
-fn handle(entity: Entity) -> Handle {
+pub(in crate::persist) fn handle(entity: Entity) -> Handle {
     Wide(entity.to_bits().get())
 }
 

@@ -10,7 +10,7 @@ mod capture;
 mod outline;
 mod wide;
 
-pub(super) use capture::{Capture, Source};
+pub(super) use capture::{Capture, Source, handle};
 pub(super) use outline::{Outline, Timeout};
 pub(super) use wide::Wide;
 
