@@ -72,7 +72,7 @@ fn there_and_back(movers: usize, prepare: impl FnOnce(&mut World, &[Entity])) ->
 #[test]
 fn a_crowd_moves_in_batches_across_levels_and_a_few_move_singly() {
     assert_eq!(there_and_back(150, |_, _| {}).0, 300);
-    assert_eq!(there_and_back(5, |_, _| {}).0, 0);
+    assert_eq!(there_and_back(3, |_, _| {}).0, 0);
 }
 
 #[test]

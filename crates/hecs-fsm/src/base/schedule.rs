@@ -108,7 +108,12 @@ impl<T: Copy> Schedule<T> {
     /// Hands over every item that is due, in no particular order.
     pub fn pop_due(&mut self, now: Clock, mut take: impl FnMut(Deadline, T)) {
         for (unit, reading) in [now.nanos, now.ticks].into_iter().enumerate() {
-            self.turn(unit, reading >> GRAIN[unit]);
+            let (wheel, cursor) = (&mut self.wheels[unit], reading >> GRAIN[unit]);
+            if wheel.levels.is_empty() {
+                wheel.cursor = cursor;
+            } else if cursor > wheel.cursor {
+                self.turn(unit, cursor);
+            }
         }
         let before = self.near.len();
         self.near.retain(|&(deadline, item)| {
@@ -127,9 +132,6 @@ impl<T: Copy> Schedule<T> {
     /// Moves a wheel's cursor, and files anew the buckets that it has reached or passed.
     fn turn(&mut self, unit: usize, cursor: u64) {
         let wheel = &mut self.wheels[unit];
-        if cursor <= wheel.cursor {
-            return;
-        }
         let top = level_of(cursor, mem::replace(&mut wheel.cursor, cursor));
         // Items only ever move down, so no level is refilled before it has been emptied.
         for index in 0..wheel.levels.len().min(top + 1) {

@@ -6,7 +6,7 @@
 
 use super::{Components, Homes, Mover, PendingData, homes::archetype};
 use crate::{
-    base::{Agent, Machine},
+    base::{Agent, Listed, Machine},
     chart::{Plan, PlanId, Plans},
 };
 use alloc::vec::Vec;
@@ -14,16 +14,17 @@ use core::ops::Range;
 use hecs::{Archetype, ColumnBatch, ColumnBatchType, Entity, World};
 
 /// No batch of fewer movers pays, however wide they are.
-pub(super) const FEWEST: usize = 4;
+pub(super) const FEWEST: usize = 2;
 /// hecs searches its free list for every handle of a batch. Up to this length that is cheap.
 const SHORT_FREE_LIST: usize = 32;
 /// Setting a longer list aside costs as much for this many ids as a batch saves on one component.
 const FREE_IDS_PER_COMPONENT: usize = 3;
 
-/// Whether a batch costs less than single moves. It has a fixed price, and one for each column.
+/// Whether a batch costs less than single moves. It has a fixed price, and one for each column. A
+/// single move of more than one marker for another costs double, as hecs must look for its target.
 fn pays(movers: usize, columns: usize, plan: &Plan) -> bool {
-    let single = if plan.removed.len() + plan.inserted.len() > 2 { 3 } else { 2 };
-    movers * single * (columns + 2) >= 10 * (columns + 10)
+    let single = if plan.removed.len() + plan.inserted.len() > 2 { 4 } else { 2 };
+    movers * single * (columns + 2) >= 3 * columns + 110
 }
 
 /// An archetype that movers of this round lie in.
@@ -60,6 +61,7 @@ pub(super) struct Batcher {
     /// The components that the groups have in all.
     size: usize,
     handles: Vec<Entity>,
+    columns: Vec<Listed>,
     free_list: Vec<Entity>,
 }
 
@@ -152,7 +154,7 @@ impl Batcher {
         by_plan: &mut [Vec<Mover>],
         data: &mut PendingData,
     ) {
-        let Self { groups, movers, rows, handles, free_list, .. } = self;
+        let Self { groups, movers, rows, handles, columns, free_list, .. } = self;
         let mut batches = Vec::new();
         // Reserved ids leave the free list here, as they would in a single move.
         world.flush();
@@ -165,7 +167,9 @@ impl Batcher {
                 let (movers, rows) = (&movers[group.movers.clone()], &rows[group.movers.clone()]);
                 let source = archetype(aside.world, group.archetype).filter(|_| pays);
                 let plan = &plans[group.plan];
-                match source.and_then(|source| fill(components, plan, source, rows, movers, data)) {
+                match source
+                    .and_then(|source| fill(components, plan, source, rows, movers, data, columns))
+                {
                     Some(batch) => batches.push((group.movers.clone(), batch)),
                     None => by_plan[group.plan.index()].extend(movers),
                 }
@@ -190,12 +194,11 @@ fn fill(
     rows: &[u32],
     movers: &[Mover],
     data: &mut PendingData,
+    columns: &mut Vec<Listed>,
 ) -> Option<ColumnBatch> {
     let removed = plan.removed.iter().filter_map(|&state| components.marker(state));
     let inserted = plan.inserted.iter().filter_map(|&state| components.marker(state));
     let loaded = plan.loads.iter().filter_map(|load| components.data(load.0));
-    let carried =
-        || source.component_types().filter(|&id| !removed.clone().any(|old| old.owns(id)));
     let slots =
         |mover: &Mover| mover.first_slot as usize..mover.first_slot as usize + plan.loads.len();
     if !plan.loads.is_empty() && movers.iter().any(|mover| data.slots[slots(mover)].contains(&None))
@@ -203,21 +206,24 @@ fn fill(
         return None;
     }
 
-    let mut types = ColumnBatchType::new();
-    for id in carried() {
+    columns.clear();
+    for id in source.component_types().filter(|&id| !removed.clone().any(|old| old.owns(id))) {
         if inserted.clone().any(|new| new.owns(id)) {
             return None;
         }
-        types.add_dynamic(components.listed.get(&id)?.info);
+        columns.push(*components.listed.get(&id)?);
     }
-    inserted.clone().for_each(|new| _ = types.add_dynamic(new.listed.info));
-    loaded.clone().for_each(|new| _ = types.add_dynamic(new.info));
+    columns.extend(inserted.map(|new| new.listed));
+    // hecs keeps the types in a heap, which is quickest to fill from the greatest down.
+    let mut types = ColumnBatchType::new();
+    for info in
+        columns.iter().rev().map(|listed| listed.info).chain(loaded.clone().map(|new| new.info))
+    {
+        types.add_dynamic(info);
+    }
 
     let batch = types.into_batch(rows.len() as u32);
-    for listed in carried().map(|id| &components.listed[&id]).chain(inserted.map(|new| &new.listed))
-    {
-        (listed.gather)(source, rows, &batch);
-    }
+    columns.iter().for_each(|listed| (listed.gather)(source, rows, &batch));
     for (load, ops) in loaded.enumerate() {
         let mut slots = movers.iter().filter_map(|mover| data.slots[slots(mover)][load]);
         (ops.fill)(&batch, &mut data.values, &mut slots);

@@ -180,12 +180,12 @@ impl Entities {
 
 /// # Records
 impl Entities {
-    #[inline]
+    #[inline(always)]
     fn record(&self, place: Place) -> &[u64] {
         &self.words[place.index() * self.stride..][..self.stride]
     }
 
-    #[inline]
+    #[inline(always)]
     fn record_mut(&mut self, place: Place) -> &mut [u64] {
         &mut self.words[place.index() * self.stride..][..self.stride]
     }
@@ -199,7 +199,7 @@ impl Entities {
     }
 
     /// The times of a state, which mean something only while it is active.
-    #[inline]
+    #[inline(always)]
     pub fn times<'a>(
         &'a self,
         shape: &'a Shape,
@@ -209,7 +209,7 @@ impl Entities {
         Times::new(shape, state, &self.record(place)[shape[state].layout.words.clone()])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn times_mut<'a>(
         &'a mut self,
         shape: &'a Shape,

@@ -79,6 +79,7 @@ impl Store {
     }
 
     /// The nanoseconds that this tick covers for a state of this entity.
+    #[inline]
     pub fn dt(&self, shape: &Shape, place: Place, state: StateIx) -> u64 {
         self.pace(shape, place, state).map_or(self.time.dt(), Pace::dt)
     }

@@ -19,7 +19,7 @@ pub(crate) struct Timeouts {
 }
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     pub fn arm(&mut self, shape: &Shape, place: Place, timeout: EdgeIx, due: Option<Deadline>) {
         self.entities.times_mut(shape, place, shape[timeout].source).set_deadline(timeout, due);
         if let Some(due) = due {
@@ -37,7 +37,7 @@ impl Store {
     }
 
     /// The deadline of a timeout that is running.
-    #[inline]
+    #[inline(always)]
     pub fn deadline(&self, shape: &Shape, place: Place, timeout: EdgeIx) -> Option<Deadline> {
         let state = shape[timeout].source;
         let deadline = self.entities.times(shape, place, state).deadline(timeout);
@@ -45,6 +45,7 @@ impl Store {
     }
 
     /// Keeps the schedule within a constant factor of the running timeouts. `buffer` is scratch space.
+    #[inline]
     pub fn weed_timeouts(&mut self, shape: &Shape, buffer: &mut Vec<(Deadline, Place, EdgeIx)>) {
         let most = self.entities.len() * shape.words;
         let usual = self.timeouts.weeded.max(self.entities.len()).min(most);

@@ -44,7 +44,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
 impl<M: Machine> Game<'_, '_, M> {
     /// Starts a state's times, `late` nanoseconds ago. One that a timeout `repeats` counts as having
     /// run its work, so that it can fire again in the same tick.
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_state(
         &mut self,
         place: Place,
@@ -80,7 +80,7 @@ impl<M: Machine> Game<'_, '_, M> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_timeout(
         &mut self,
         place: Place,

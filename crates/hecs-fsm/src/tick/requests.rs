@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     base::{Cause, Machine, recycle},
+    chart::Key,
     log::Fate,
     store::Request,
 };
@@ -28,7 +29,7 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, order: &mut Vec<u6
     requests.watch_only(shared.flatten().map(|&key| key as u32));
 
     for (at, index) in order.iter().map(|&key| key as u32).enumerate() {
-        if at % AHEAD == 0 {
+        if at % AHEAD == 0 && rounds.game.is_crowd() {
             let requests = mem::take(&mut rounds.game.store.requests.list);
             rounds
                 .game
@@ -36,11 +37,13 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, order: &mut Vec<u6
             rounds.game.store.requests.list = requests;
         }
         let requests = &rounds.game.store.requests;
-        let Request { entity, way, message, .. } = requests.list[index as usize];
+        let Request { entity, way, message, is_void, .. } = requests.list[index as usize];
         let cause = way.map_or(Cause::Message, |way| way.cause(rounds.game.shape));
         let step = Step { entity, input: Input::Request(index), message, cause };
         if requests.is_stopped(index as usize) {
             rounds.pass(&step, Fate::TargetGone);
+        } else if let Some(way) = way.filter(|_| !is_void && is_only(order, at)) {
+            rounds.submit_fresh(step, Key::way(way));
         } else {
             rounds.submit(step);
         }
@@ -48,4 +51,12 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, order: &mut Vec<u6
     rounds.finish();
     rounds.game.store.requests.clear();
     recycle(order);
+}
+
+/// Whether the request at this place in the order is its entity's only one.
+#[inline]
+fn is_only(order: &[u64], at: usize) -> bool {
+    let shares_entity =
+        |other| order.get(other).is_some_and(|key: &u64| key >> 32 == order[at] >> 32);
+    !shares_entity(at.wrapping_sub(1)) && !shares_entity(at + 1)
 }

@@ -86,22 +86,46 @@ impl<M: Machine> Rounds<'_, '_, M> {
         self.finish_if_full();
     }
 
-    /// The same for mail, with a short cut for the commonest case.
+    /// The same for a step that nothing can have overtaken, with a short cut for the commonest case:
+    /// the table has its transition, and the entity has nothing else under way.
     #[inline(always)]
-    pub fn submit_mail(&mut self, entity: Entity, message: Message) {
+    pub fn submit_fresh(&mut self, step: Step, key: Key) {
         let entities = &self.game.store.entities;
-        if let Some(place) = entities.find(entity)
+        if let Some(place) = entities.find(step.entity)
             && !entities.has(place, Flags::BUSY.or(Flags::WAITING))
             && let Some(Reaction::Take(transition)) =
-                self.plans.reaction(entities.active(place), Key::message(message.kind()))
+                self.plans.reaction(entities.active(place), key)
             && !self.game.log.trace.is_on()
-            && self.game.is_alive(entity)
+            && self.game.is_alive(step.entity)
         {
-            self.join(Step::message(entity, Input::Mail, message), place, NO_LANE, transition, 0);
+            let mut late = 0;
+            if let Input::Timeout(edge, due) = step.input {
+                self.disarm(place, edge);
+                late = self.lateness(place, edge, due, transition.plan);
+            }
+            self.join(step, place, NO_LANE, transition, late);
             self.finish_if_full();
         } else {
-            self.submit(Step::message(entity, Input::Mail, message));
+            self.submit(step);
         }
+    }
+
+    #[inline(always)]
+    pub fn submit_mail(&mut self, entity: Entity, message: Message) {
+        self.submit_fresh(
+            Step::message(entity, Input::Mail, message),
+            Key::message(message.kind()),
+        );
+    }
+
+    #[inline]
+    fn disarm(&mut self, place: Place, timeout: EdgeIx) {
+        let shape = self.game.shape;
+        self.game
+            .store
+            .entities
+            .times_mut(shape, place, shape[timeout].source)
+            .set_deadline(timeout, None);
     }
 
     #[inline]
@@ -225,11 +249,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
         if let Some(edge) = way.and_then(Way::edge).filter(|_| step.cause == Cause::Timeout)
             && choice.holder.is_none()
         {
-            self.game
-                .store
-                .entities
-                .times_mut(shape, place, shape[edge].source)
-                .set_deadline(edge, None);
+            self.disarm(place, edge);
         }
         if lane != NO_LANE && !self.extend_chain(&step, lane, &choice) {
             return Offer::Passed;
@@ -273,6 +293,9 @@ impl<M: Machine> Rounds<'_, '_, M> {
     #[inline]
     fn lateness(&self, place: Place, edge: EdgeIx, due: Deadline, plan: PlanId) -> u64 {
         let (shape, store) = (self.game.shape, &*self.game.store);
+        if due.in_ticks() {
+            return 0;
+        }
         let late = due.overshoot(store.time.now).min(store.dt(shape, place, shape[edge].source));
         if store.time.is_stall && late >= self.plans[plan].shortest_timeout { 0 } else { late }
     }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     base::{Cause, Deadline, EdgeIx, FaultKind, Machine, Place, recycle},
-    chart::Shape,
+    chart::{Key, Shape, Way},
     store::Store,
 };
 use alloc::vec::Vec;
@@ -108,18 +108,18 @@ fn fire_once<M: Machine>(
                 continue;
             }
             is_behind = (is_behind && !due.in_ticks()) || must_wait(shape, store, timeout);
+            let step = Step::new(entity, Input::Timeout(edge, due), Cause::Timeout);
             match (is_behind, store.time.is_early) {
                 (true, true) => store.timeouts.postponed.push(timeout),
                 (true, false) => store.timeouts.schedule.push(due, (place, edge)),
-                (false, _) => rounds.submit(step(entity, due, edge)),
+                (false, _) if own.len() == 1 => {
+                    rounds.submit_fresh(step, Key::way(Way::Edge(edge)))
+                }
+                (false, _) => rounds.submit(step),
             }
         }
     }
     rounds.finish();
-}
-
-fn step(entity: Entity, due: Deadline, edge: EdgeIx) -> Step {
-    Step::new(entity, Input::Timeout(edge, due), Cause::Timeout)
 }
 
 /// Whether the state's work is yet to run for the first time, or for the `n`th after `Ticks(n)`.
