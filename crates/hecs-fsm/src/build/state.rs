@@ -5,7 +5,7 @@ use crate::{
     base::{Delay, HookResult, IntoHookResult, Machine, Marker, Short, StateIx, TypeKey, Untyped},
     chart::{Done, History, Moment, StateKind, Trigger, Value},
     hooks::{Cx, Hook},
-    moves::{MarkerOps, replace_nested},
+    moves::{MarkerOps, NestedOps},
 };
 use alloc::{boxed::Box, format, string::ToString};
 use core::{fmt::Debug, marker::PhantomData};
@@ -64,10 +64,8 @@ impl<M: Machine, S> StateBuilder<'_, M, S> {
     where
         S: Marker,
     {
-        let replace_nested =
-            if const { S::IS_UNTYPED } { None } else { Some(replace_nested::<S, C>()) };
-        let id =
-            self.draft.add_child(self.id, MarkerOps { replace_nested, ..MarkerOps::of::<C>() });
+        let nested = if const { S::IS_UNTYPED } { None } else { Some(NestedOps::of::<S, C>()) };
+        let id = self.draft.add_child(self.id, MarkerOps { nested, ..MarkerOps::of::<C>() });
         declare(&mut StateBuilder::new(self.draft, id));
         self
     }

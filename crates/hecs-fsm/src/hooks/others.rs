@@ -7,8 +7,16 @@ use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use hecs::{Component, Entity, Or, Query, ViewBorrow, With, Without, World};
 
+/// hecs' views can be shared between threads only with its `std` feature, which `rayon` implies.
+#[cfg(feature = "rayon")]
+pub use Sync as Shared;
+#[cfg(not(feature = "rayon"))]
+pub trait Shared {}
+#[cfg(not(feature = "rayon"))]
+impl<T> Shared for T {}
+
 /// Public only so that [`ReadList`] can name it.
-pub trait Others: Sync {
+pub trait Others: Shared {
     /// `None` if the type is not among those read.
     fn find(&self, id: TypeId, entity: Entity) -> Option<Option<&dyn Any>>;
 }

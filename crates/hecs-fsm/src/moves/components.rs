@@ -1,6 +1,7 @@
 //! A chart's marker and data types, as functions that need no type parameter.
 //!
-//! hecs can remove only a bundle that is known at compile time. All pairs of states would cost
+//! hecs can remove only a bundle that is known at compile time, and inserting any other allocates
+//! and costs more than a second move. All pairs of states would cost
 //! quadratic build time, so there are functions for each state, each child with its parent, and
 //! each declared edge.
 
@@ -11,18 +12,17 @@ use crate::{
 };
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::any::TypeId;
-use hecs::{
-    BuiltEntity, Bundle, ColumnBatchBuilder, Component, Entity, EntityBuilder, TypeIdMap, TypeInfo,
-    World,
-};
+use hecs::{Bundle, ColumnBatchBuilder, Component, Entity, TypeIdMap, TypeInfo, World};
 
 /// Takes a state's marker and data off an entity and puts another's on, in hecs' quickest way.
 /// Does nothing and returns false if the entity lacks what is to be removed.
 pub(crate) type Swap = fn(&mut World, Entity, &mut Payloads, Option<Slot>) -> bool;
 
-/// Takes some components off an entity and puts any others on, in one move. If the entity lacks one
-/// of the former it drops the latter and returns false.
-pub(crate) type Replace = fn(&mut World, Entity, BuiltEntity<'_>) -> bool;
+/// Takes markers and their data off an entity. Does nothing and returns false if it lacks any.
+type Remove = fn(&mut World, Entity) -> bool;
+
+/// Puts markers on, with the data in the slots. Does nothing and returns false if some is missing.
+type Insert<const N: usize> = fn(&mut World, Entity, &mut Payloads, [Option<Slot>; N]) -> bool;
 
 // The conditions below are constant, so only the bundles that are needed get compiled.
 
@@ -55,20 +55,51 @@ fn exchange<Old: Bundle + 'static, Present: hecs::Query, B: Marker>(
     }
 }
 
-fn replace<Old: Bundle + 'static>(world: &mut World, entity: Entity, new: BuiltEntity<'_>) -> bool {
-    world.exchange::<Old, _>(entity, new).is_ok()
+fn remove<Old: Bundle + 'static>(world: &mut World, entity: Entity) -> bool {
+    world.remove::<Old>(entity).is_ok()
 }
 
-/// Replaces the markers and data of a state and its child.
-pub(crate) fn replace_nested<P: Marker, C: Marker>() -> Replace {
-    if const { owns_data::<P>() && owns_data::<C>() } {
-        replace::<(P, P::Data, C, C::Data)>
-    } else if const { owns_data::<P>() } {
-        replace::<(P, P::Data, C)>
-    } else if const { owns_data::<C>() } {
-        replace::<(P, C, C::Data)>
-    } else {
-        replace::<(P, C)>
+fn insert(world: &mut World, entity: Entity, new: Option<impl Bundle>) -> bool {
+    new.map(|new| _ = world.insert(entity, new)).is_some()
+}
+
+/// For a state together with its parent.
+#[derive(Clone, Copy)]
+pub(crate) struct NestedOps {
+    pub remove: Remove,
+    /// The parent's slot comes first.
+    pub insert: Insert<2>,
+}
+
+impl NestedOps {
+    pub fn of<P: Marker, C: Marker>() -> Self {
+        let remove: Remove = if const { owns_data::<P>() && owns_data::<C>() } {
+            remove::<(P, P::Data, C, C::Data)>
+        } else if const { owns_data::<P>() } {
+            remove::<(P, P::Data, C)>
+        } else if const { owns_data::<C>() } {
+            remove::<(P, C, C::Data)>
+        } else {
+            remove::<(P, C)>
+        };
+        let insert: Insert<2> = |world, entity, values, [outer, inner]| {
+            let (parent, child) = (P::marker(), C::marker());
+            if const { owns_data::<P>() && owns_data::<C>() } {
+                let data = outer
+                    .zip(inner)
+                    .and_then(|(a, b)| values.take::<P::Data>(a).zip(values.take::<C::Data>(b)));
+                insert(world, entity, data.map(|(outer, inner)| (parent, outer, child, inner)))
+            } else if const { owns_data::<P>() } {
+                let data = outer.and_then(|slot| values.take::<P::Data>(slot));
+                insert(world, entity, data.map(|data| (parent, data, child)))
+            } else if const { owns_data::<C>() } {
+                let data = inner.and_then(|slot| values.take::<C::Data>(slot));
+                insert(world, entity, data.map(|data| (parent, child, data)))
+            } else {
+                insert(world, entity, Some((parent, child)))
+            }
+        };
+        Self { remove, insert }
     }
 }
 
@@ -76,11 +107,12 @@ pub(crate) fn replace_nested<P: Marker, C: Marker>() -> Replace {
 pub(crate) struct MarkerOps {
     pub key: TypeKey,
     pub listed: Listed,
-    pub add: fn(&mut EntityBuilder),
-    /// Replaces the marker alone, with its data, and with its parent's marker and data too.
-    pub replace_marker: Replace,
-    pub replace_state: Replace,
-    pub replace_nested: Option<Replace>,
+    /// Takes off the marker alone, and the marker with its data.
+    pub remove_marker: Remove,
+    pub remove: Remove,
+    /// Puts the marker on, with the data if there is a slot.
+    pub insert: Insert<1>,
+    pub nested: Option<NestedOps>,
     pub data: Option<DataOps>,
 }
 
@@ -88,7 +120,7 @@ pub(crate) struct MarkerOps {
 pub(crate) struct DataOps {
     pub key: TypeKey,
     pub info: TypeInfo,
-    pub add: fn(&mut EntityBuilder, &mut Payloads, Slot),
+    pub insert: fn(&mut World, Entity, &mut Payloads, Slot),
     /// Moves the data from the entity into the payloads.
     pub stow: fn(&mut World, Entity, &mut Payloads) -> Option<Slot>,
     /// Writes the data in these slots as a column of a batch.
@@ -118,18 +150,26 @@ fn set_data<D: Component>(
 
 impl MarkerOps {
     pub fn of<S: Marker>() -> Self {
-        let (replace_state, data): (Replace, _) = if const { owns_data::<S>() } {
-            (replace::<(S, S::Data)>, Some(DataOps::of::<S::Data>()))
+        let (remove_state, data): (Remove, _) = if const { owns_data::<S>() } {
+            (remove::<(S, S::Data)>, Some(DataOps::of::<S::Data>()))
         } else {
-            (replace::<(S,)>, None)
+            (remove::<(S,)>, None)
         };
         Self {
             key: TypeKey::of_marker::<S>(),
             listed: Listed::marker::<S>(),
-            add: |builder| _ = builder.add(S::marker()),
-            replace_marker: replace::<(S,)>,
-            replace_state,
-            replace_nested: None,
+            remove_marker: remove::<(S,)>,
+            remove: remove_state,
+            insert: |world, entity, values, [slot]| {
+                if const { owns_data::<S>() }
+                    && let Some(data) = slot.and_then(|slot| values.take::<S::Data>(slot))
+                {
+                    insert(world, entity, Some((S::marker(), data)))
+                } else {
+                    insert(world, entity, Some((S::marker(),)))
+                }
+            },
+            nested: None,
             data,
         }
     }
@@ -146,8 +186,8 @@ impl DataOps {
             key: TypeKey::of::<D>(),
             info: TypeInfo::of::<D>(),
             set: set_data::<D>,
-            add: |builder, values, slot| {
-                values.take::<D>(slot).into_iter().for_each(|data| _ = builder.add(data))
+            insert: |world, entity, values, slot| {
+                _ = insert(world, entity, values.take::<D>(slot).map(|data| (data,)))
             },
             stow: |world, entity, values| Some(values.push(world.remove_one::<D>(entity).ok()?)),
             fill: |batch, values, slots| {

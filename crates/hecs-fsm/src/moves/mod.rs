@@ -7,7 +7,7 @@ mod lookup;
 mod populations;
 mod single;
 
-pub(crate) use components::{Components, MarkerOps, Swap, replace_nested, swap};
+pub(crate) use components::{Components, MarkerOps, NestedOps, Swap, swap};
 pub(crate) use homes::Homes;
 pub(crate) use lookup::Lookup;
 pub(crate) use populations::Populations;
@@ -19,7 +19,7 @@ use crate::{
 };
 use alloc::vec::Vec;
 use batch::Batcher;
-use hecs::{Entity, EntityBuilder, World};
+use hecs::{Entity, World};
 
 /// State data on its way to entities.
 #[derive(Default)]
@@ -56,7 +56,6 @@ pub(crate) struct Moves {
     /// In order of first use.
     plans: Vec<PlanId>,
     batcher: Batcher,
-    builder: EntityBuilder,
 }
 
 impl Moves {
@@ -80,7 +79,7 @@ impl Moves {
         components: &'a Components,
         world: &'a mut World,
     ) -> Editor<'a> {
-        Editor { components, world, builder: &mut self.builder, data: &mut self.data.values }
+        Editor { components, world, data: &mut self.data.values }
     }
 
     /// Makes the moves, each in the cheaper way. The world must not have changed since the movers'
@@ -92,7 +91,7 @@ impl Moves {
         world: &mut World,
         mut missing: impl FnMut(Entity, StateIx),
     ) {
-        let Self { data, by_plan, batcher, builder, .. } = self;
+        let Self { data, by_plan, batcher, .. } = self;
         let is_crowd = |plan: &PlanId| by_plan[plan.index()].len() >= batch::FEWEST;
         if !components.listed.is_empty() && self.plans.iter().any(is_crowd) {
             homes.discover::<M>(shape, sets, world);
@@ -102,7 +101,7 @@ impl Moves {
             }
             batcher.apply(components, plans, world, by_plan, data);
         }
-        let mut editor = Editor { components, world, builder, data: &mut data.values };
+        let mut editor = Editor { components, world, data: &mut data.values };
         for id in self.plans.drain(..) {
             let (plan, movers) = (&plans[id], &mut by_plan[id.index()]);
             if movers.is_empty() {

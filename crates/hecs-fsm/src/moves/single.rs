@@ -8,13 +8,12 @@ use crate::{
     chart::{Plan, Shape},
 };
 use alloc::vec::Vec;
-use hecs::{Component, Entity, EntityBuilder, World};
+use hecs::{Component, Entity, World};
 
 /// Changes entities' markers and state data. Slots refer to `data`.
 pub(crate) struct Editor<'a> {
     pub components: &'a Components,
     pub world: &'a mut World,
-    pub builder: &'a mut EntityBuilder,
     pub data: &'a mut Payloads,
 }
 
@@ -36,7 +35,7 @@ impl Editor<'_> {
         }
     }
 
-    /// One move takes off up to a state and its parent, and the last move puts on all that is new.
+    /// Takes the old markers off and puts the new ones on, a state and its parent in each move.
     fn relabel(
         &mut self,
         shape: &Shape,
@@ -45,67 +44,46 @@ impl Editor<'_> {
         slots: &[Option<Slot>],
         mut missing: impl FnMut(StateIx),
     ) {
+        let components = self.components;
+        let nested = |parent, child: StateIx| {
+            components.marker(child)?.nested.filter(|_| shape[child].parent == parent)
+        };
         let mut rest = &plan.removed[..];
-        while let [state, ref others @ ..] = *rest {
-            let Some(marker) = self.components.marker(state) else { break };
-            let nested =
-                marker.replace_nested.filter(|_| others.first() == Some(&shape[state].parent));
-            let leaving;
-            (leaving, rest) = rest.split_at(1 + usize::from(nested.is_some()));
-            // A failed move would drop the new data. Suspended states have given up theirs already.
-            if plan.loads.is_empty() || self.has_all(entity, leaving) {
-                if rest.is_empty() {
-                    self.gather(plan, slots);
-                }
-                if nested.unwrap_or(marker.replace_state)(self.world, entity, self.builder.build())
-                {
-                    match rest.is_empty() {
-                        true => return,
-                        false => continue,
-                    }
-                }
+        while let [state, ref outer @ ..] = *rest {
+            let both = outer.first().and_then(|&parent| nested(parent, state));
+            let has_taken_both = both.is_some_and(|both| (both.remove)(self.world, entity));
+            if !has_taken_both && !self.unmark(entity, state) {
+                missing(state);
             }
-            leaving.iter().filter(|&&state| !self.unmark(entity, state)).for_each(|&s| missing(s));
+            rest = &outer[usize::from(has_taken_both)..];
         }
-        self.gather(plan, slots);
-        _ = self.world.insert(entity, self.builder.build());
-    }
-
-    fn has_all(&self, entity: Entity, states: &[StateIx]) -> bool {
-        let Ok(found) = self.world.entity(entity) else { return false };
-        states.iter().filter_map(|&state| self.components.marker(state)).all(|marker| {
-            let count = found.component_types().filter(|&id| marker.owns(id)).count();
-            count == 1 + usize::from(marker.data.is_some())
-        })
-    }
-
-    fn gather(&mut self, plan: &Plan, slots: &[Option<Slot>]) {
-        for &state in &plan.inserted {
-            let load = plan.loads.iter().position(|load| load.0 == state);
-            self.add(state, true, load.and_then(|load| slots[load]));
-        }
-    }
-
-    fn add(&mut self, state: StateIx, with_marker: bool, data: Option<Slot>) {
-        let Some(marker) = self.components.marker(state) else { return };
-        if with_marker {
-            (marker.add)(self.builder);
-        }
-        if let Some((ops, slot)) = marker.data.zip(data) {
-            (ops.add)(self.builder, self.data, slot);
+        let slot = |state| slots[plan.loads.iter().position(|load| load.0 == state)?];
+        let mut rest = &plan.inserted[..];
+        while let [state, ref inner @ ..] = *rest {
+            let both = inner
+                .first()
+                .and_then(|&child| Some((nested(state, child)?, [slot(state), slot(child)])));
+            let has_put_both = both
+                .is_some_and(|(both, slots)| (both.insert)(self.world, entity, self.data, slots));
+            if !has_put_both {
+                self.mark(entity, state, slot(state));
+            }
+            rest = &inner[usize::from(has_put_both)..];
         }
     }
 
     /// Puts a state's marker on, with the data in the slot if there is one.
     pub fn mark(&mut self, entity: Entity, state: StateIx, data: Option<Slot>) {
-        self.add(state, true, data);
-        _ = self.world.insert(entity, self.builder.build());
+        if let Some(marker) = self.components.marker(state) {
+            (marker.insert)(self.world, entity, self.data, [data]);
+        }
     }
 
     /// Puts a state's data on without its marker.
     pub fn put_data(&mut self, entity: Entity, state: StateIx, data: Slot) {
-        self.add(state, false, Some(data));
-        _ = self.world.insert(entity, self.builder.build());
+        if let Some(ops) = self.components.data(state) {
+            (ops.insert)(self.world, entity, self.data, data);
+        }
     }
 
     /// Gives about `count` entities a state's data, in place where they have some.
@@ -127,13 +105,17 @@ impl Editor<'_> {
 
     /// Takes a state's marker off and leaves its data. Tells whether the marker was there.
     pub fn remove_marker(&mut self, entity: Entity, state: StateIx) -> bool {
-        let marker = self.components.marker(state);
-        marker
-            .is_some_and(|marker| (marker.replace_marker)(self.world, entity, self.builder.build()))
+        self.components
+            .marker(state)
+            .is_some_and(|marker| (marker.remove_marker)(self.world, entity))
     }
 
     /// Takes a state's marker off and drops its data. Tells whether the marker was there.
     pub fn unmark(&mut self, entity: Entity, state: StateIx) -> bool {
+        if self.components.marker(state).is_some_and(|marker| (marker.remove)(self.world, entity)) {
+            return true;
+        }
+        // A suspended state has given up its data already, and the game may have removed either.
         if let Some(slot) = self.stow(entity, state) {
             self.data.remove(slot);
         }

@@ -10,7 +10,7 @@ use crate::{
 };
 use alloc::{sync::Arc, vec, vec::Vec};
 use core::mem;
-use hecs::{Entity, EntityBuilder, World};
+use hecs::{Entity, World};
 
 /// In a table by place: no agent belongs here.
 const NOBODY: u32 = u32::MAX;
@@ -44,8 +44,7 @@ impl<M: Machine> Fsm<M> {
     ) -> Result<(), PersistError> {
         let by_place = locate(world, &store.entities, placed)?;
         self.adopt(store);
-        let (components, builder) = (&*self.chart.components, &mut EntityBuilder::new());
-        let mut editor = Editor { components, world, builder, data: &mut values };
+        let mut editor = Editor { components: &self.chart.components, world, data: &mut values };
         self.put_agents(&mut editor, placed, &by_place);
         put_data(&mut editor, &self.engine.store.entities, placed);
         put_starts(&mut editor, placed);
