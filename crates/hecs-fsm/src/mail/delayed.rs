@@ -87,8 +87,8 @@ impl Delayed {
             self.latest[owner.index()] = NONE;
         }
         self.bound = self.entries[..self.bound].iter().filter(|entry| entry.slot.is_some()).count();
+        self.entries.shrink_to((8 * self.entries.len()).max(8192));
         self.entries.retain(|entry| entry.slot.is_some());
-        self.entries.shrink_to(4 * self.waiting + 256);
         self.schedule.clear();
         (0..self.bound).for_each(|index| self.file(index));
     }
