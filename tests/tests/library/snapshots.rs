@@ -126,6 +126,41 @@ fn restoring_puts_markers_and_data_right_whatever_the_world_has() {
     assert!([started, unstarted].iter().all(|&late| game.world.entity(late).unwrap().is_empty()));
 }
 
+#[test]
+fn a_crowd_is_put_back_in_place_from_wherever_it_has_got_to() {
+    let mut game = Game::new(rich());
+    let crowd = game.crowd(200);
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut stir = |game: &mut Game| {
+        for &npc in &crowd {
+            match rng.u32(..12) {
+                0..=2 => game.fsm.send(npc, Go),
+                3 => game.fsm.send(npc, Back),
+                4 => game.fsm.send(npc, Died),
+                5 => game.fsm.set_pace(npc, [0.5, 1.0][rng.usize(..2)]),
+                6 => game.fsm.stop(&mut game.world, &mut game.log, [npc]).unwrap(),
+                7 => game.world.insert_one(npc, Start::<Npc>::default()).unwrap(),
+                _ => {}
+            }
+        }
+        game.pass(ms(30));
+    };
+    let view = |game: &Game, npc| {
+        let entity = game.world.entity(npc).unwrap();
+        let types: Vec<_> = entity.component_types().collect();
+        let quarry = entity.get::<&Quarry>().map(|quarry| quarry.0.clone());
+        (types, quarry, game.fsm.inspect(&game.world, npc))
+    };
+    for ticks in 1..8 {
+        stir(&mut game);
+        let snapshot = game.fsm.snapshot(&game.world).unwrap();
+        let expected: Vec<_> = crowd.iter().map(|&npc| view(&game, npc)).collect();
+        (0..ticks).for_each(|_| stir(&mut game));
+        game.fsm.restore(&mut game.world, &snapshot).unwrap();
+        crowd.iter().zip(expected).for_each(|(&npc, then)| assert_eq!(view(&game, npc), then));
+    }
+}
+
 fn missing<T>(result: Result<T, PersistError>) -> Vec<&'static str> {
     let Err(PersistError::NotCloneable(names)) = result else { panic!("no type was missed") };
     names.into_iter().map(|name| name.rsplit("::").next().unwrap()).collect()

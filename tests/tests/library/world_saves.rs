@@ -46,11 +46,7 @@ impl Town {
         let tick = |_| {
             relay(&self.game.world, [&mut self.game.fsm, &mut self.doors]);
             self.doors.tick(&mut self.game.world, &mut (), ms(13)).unwrap();
-            self.game.fsm.advance(Duration::ZERO);
-            // The crowd's script also makes requests of the doors, which are faults.
-            Phase::ALL.into_iter().for_each(|phase| {
-                _ = self.game.fsm.run(phase, &mut self.game.world, &mut self.game.log)
-            });
+            self.game.try_pass(ms(13)).unwrap();
             let mut all: Vec<_> = self.game.world.iter().map(|entity| entity.entity()).collect();
             all.sort();
             let chosen = all[self.doors.clock().ticks() as usize * 7 % all.len()];

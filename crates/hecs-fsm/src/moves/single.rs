@@ -157,6 +157,20 @@ impl Editor<'_> {
         }
     }
 
+    /// Changes an entity's markers from `present` to `wanted`, in one move if an edge has declared
+    /// it. Drops the data of the states that go, and adds none.
+    pub fn remark(&mut self, entity: Entity, present: &[StateIx], wanted: &[StateIx]) {
+        let leaving = present.iter().copied().filter(|state| !wanted.contains(state));
+        let entering = wanted.iter().copied().filter(|state| !present.contains(state));
+        let (mut old, mut new) = (leaving.clone(), entering.clone());
+        let pair = old.next().zip(new.next()).filter(|_| old.chain(new).next().is_none());
+        let swap = pair.and_then(|pair| self.components.swaps.get(&pair));
+        if !swap.is_some_and(|swap| swap(self.world, entity, self.data, None)) {
+            leaving.for_each(|state| _ = self.unmark(entity, state));
+            entering.for_each(|state| self.mark(entity, state, None));
+        }
+    }
+
     /// Removes all that the machine has added, but for a `Start`.
     pub fn strip<M: Machine>(&mut self, shape: &Shape, entity: Entity) {
         self.set_markers(shape, entity, &[], |_, _| {});

@@ -81,43 +81,52 @@ impl<M: Machine> Fsm<M> {
             let place = entities.place_of(id)?;
             Some((place, by_place[place.index()])).filter(|found| found.1 != NOBODY)
         };
-        let (mut is_right, mut has_strays) = (vec![false; placed.ids.len()], false);
-        let mut marked = Vec::new();
+        let (mut is_present, mut has_strays) = (vec![false; placed.ids.len()], false);
+        // For each archetype its markers, whether it is paced, and those who do not belong there.
+        let mut misplaced = Vec::new();
         for archetype in editor.world.archetypes().filter(|archetype| !archetype.is_empty()) {
             let Some(mut column) = archetype.get::<&mut Agent<M>>() else { continue };
-            marked.clear();
-            marked.extend(shape.marked(archetype.component_types()));
+            let mut marked: Vec<_> = shape.marked(archetype.component_types()).collect();
             marked.sort();
             let (is_paced, mut markers) = (archetype.has::<Paced<M>>(), None::<SetId>);
+            let mut movers = Vec::new();
             for (&id, agent) in archetype.ids().iter().zip(column.iter_mut()) {
                 let Some((place, index)) = index_of(id) else {
                     has_strays = true;
                     continue;
                 };
-                *agent = placed.agents[index as usize];
+                (*agent, is_present[index as usize]) = (placed.agents[index as usize], true);
                 let wanted = plans.markers(entities.active(place));
                 if markers.is_none() && store.sets[wanted] == marked[..] {
                     markers = Some(wanted);
                 }
-                is_right[index as usize] =
-                    markers == Some(wanted) && is_paced == store.paces.contains_key(&place);
+                if markers != Some(wanted) || is_paced != store.paces.contains_key(&place) {
+                    movers.push(id);
+                }
             }
+            misplaced.push((marked, is_paced, movers));
         }
         if has_strays {
             let all = editor.world.query_mut::<Entity>().with::<&Agent<M>>().into_iter();
             let strays: Vec<_> = all.filter(|entity| index_of(entity.id()).is_none()).collect();
             strays.into_iter().for_each(|entity| editor.strip::<M>(shape, entity));
         }
-        for (index, _) in is_right.iter().enumerate().filter(|(_, is_right)| !**is_right) {
+        let paced = |place| store.paces.contains_key(&place).then(Paced::<M>::default);
+        for (marked, is_paced, movers) in misplaced {
+            // The last rows first, so that fewer are moved to fill a gap before their own turn.
+            for (entity, place) in movers.iter().rev().filter_map(|&id| entities.by_id(id)) {
+                let wanted = &store.sets[plans.markers(entities.active(place))];
+                editor.remark(entity, &marked, wanted);
+                if is_paced != paced(place).is_some() {
+                    moves::set(editor.world, entity, paced(place));
+                }
+            }
+        }
+        for index in (0..placed.ids.len()).filter(|&index| !is_present[index]) {
             let Some((entity, place)) = entities.by_id(placed.ids[index]) else { continue };
-            let paced = store.paces.contains_key(&place).then(Paced::<M>::default);
-            if !editor.world.satisfies::<&Agent<M>>(entity) {
-                moves::set(editor.world, entity, Some(placed.agents[index]));
-            }
+            moves::set(editor.world, entity, Some(placed.agents[index]));
             editor.set_markers(shape, entity, store.active(place), |_, _| {});
-            if editor.world.satisfies::<&Paced<M>>(entity) != paced.is_some() {
-                moves::set(editor.world, entity, paced);
-            }
+            moves::set(editor.world, entity, paced(place));
         }
     }
 }
