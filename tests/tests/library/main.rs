@@ -25,4 +25,5 @@ mod timing;
 mod tracking;
 mod transitions;
 mod waiting;
+mod world_copies;
 mod world_saves;

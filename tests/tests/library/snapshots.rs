@@ -1,4 +1,4 @@
-//! Snapshots and world copies.
+//! Snapshots, and restoring them.
 
 use crate::game::*;
 
@@ -82,7 +82,7 @@ pub fn future(game: &mut Game) -> Vec<String> {
     (0..40).map(|_| play(game)).collect()
 }
 
-fn copier(game: &Game) -> WorldCopier {
+pub fn copier(game: &Game) -> WorldCopier {
     WorldCopier::new().components::<(u32,)>().machine(game.fsm.chart())
 }
 
@@ -161,7 +161,7 @@ fn a_crowd_is_put_back_in_place_from_wherever_it_has_got_to() {
     }
 }
 
-fn missing<T>(result: Result<T, PersistError>) -> Vec<&'static str> {
+pub fn missing<T>(result: Result<T, PersistError>) -> Vec<&'static str> {
     let Err(PersistError::NotCloneable(names)) = result else { panic!("no type was missed") };
     names.into_iter().map(|name| name.rsplit("::").next().unwrap()).collect()
 }
@@ -249,22 +249,6 @@ fn the_data_beside_a_start_is_rolled_back() {
 }
 
 #[test]
-fn a_copied_world_is_iterated_like_the_original_from_then_on() {
-    let build = || Game::new(rich().batch::<(u32,)>());
-    let mut game = build();
-    game.world.extend((0..200).map(|_| (7u32, Start::<Npc>::default())));
-    (0..10).for_each(|_| _ = play(&mut game));
-    let mut twin = build();
-    twin.world = WorldCopier::new().machine(game.fsm.chart()).copy(&game.world).unwrap();
-    twin.fsm.restore(&mut twin.world, &game.fsm.snapshot(&game.world).unwrap()).unwrap();
-    let order = |game: &Game| game.world.query::<Entity>().iter().collect::<Vec<_>>();
-    for _ in 0..40 {
-        assert_eq!(order(&twin), order(&game));
-        assert_eq!(play(&mut twin), play(&mut game));
-    }
-}
-
-#[test]
 fn a_snapshot_of_a_few_agents_is_small_in_a_large_world() {
     let mut game = Game::new(rich());
     game.world.extend((0..200_000).map(|_| (7u32,)));
@@ -289,54 +273,6 @@ fn a_snapshot_is_refused_for_another_chart_or_a_world_without_its_entities() {
 }
 
 #[test]
-fn a_world_copy_keeps_handles_order_and_later_spawns() {
-    let mut world = World::new();
-    let all: Vec<_> = (0..300u32)
-        .map(|n| if n % 3 == 0 { world.spawn((n,)) } else { world.spawn((n, n.to_string())) })
-        .collect();
-    all.iter().rev().step_by(4).for_each(|&entity| world.despawn(entity).unwrap());
-    world.spawn(());
-    let mut copy = WorldCopier::new().components::<(u32, String)>().copy(&world).unwrap();
-    let view = |world: &mut World| {
-        let later: Vec<_> = (0..100).map(|_| world.spawn((0u32,))).collect();
-        format!(
-            "{later:?} {:?}",
-            world
-                .query_mut::<(Entity, Option<&u32>, Option<&String>)>()
-                .into_iter()
-                .collect::<Vec<_>>()
-        )
-    };
-    assert_eq!(view(&mut copy), view(&mut world));
-}
-
-#[test]
-fn a_world_copy_keeps_the_order_of_entities_with_no_components() {
-    let mut world = World::new();
-    (0..30u32).for_each(|n| _ = if n % 2 == 0 { world.spawn(()) } else { world.spawn((n,)) });
-    let copy = WorldCopier::new().components::<(u32,)>().copy(&world).unwrap();
-    assert!(copy.query::<Entity>().iter().eq(world.query::<Entity>().iter()));
-}
-
-#[test]
-fn a_world_copy_never_leaves_a_component_out() {
-    let mut world = World::new();
-    let entity = world.spawn((1u32, 2u8));
-    let Err(PersistError::Unlisted(found)) = WorldCopier::new().components::<(u32,)>().copy(&world)
-    else {
-        panic!("the copy should have been refused");
-    };
-    assert!(matches!(&found[..], [found] if found.is::<u8>() && found.entity == entity));
-}
-
-#[test]
-fn a_world_copy_names_state_data_that_is_not_cloneable() {
-    let (game, _) =
-        Game::started(chart().state::<Hunting>(|s| _ = s.data(|_| Quarry(String::new()))));
-    assert_eq!(missing(copier(&game).copy(&game.world)), ["Quarry"]);
-}
-
-#[test]
 fn a_rollback_keeps_counters_and_limits_and_finds_the_despawned_again() {
     let mut game = Game::new(listener().cloneable::<(Note,)>());
     let crowd = game.crowd(100);
@@ -344,9 +280,7 @@ fn a_rollback_keeps_counters_and_limits_and_finds_the_despawned_again() {
     game.tick();
     game.world.despawn(crowd[0]).unwrap();
     let snapshot = game.fsm.snapshot(&game.world).unwrap();
-    let mut limits = Limits::default();
-    limits.queued = 1;
-    game.fsm.set_limits(limits);
+    game.fsm.set_limits(Limits { queued: 1, ..Limits::default() });
     for lost in [1, 2] {
         game.tick();
         assert_eq!(game.fsm.despawned().map(|gone| gone.0).collect::<Vec<_>>(), [crowd[0]]);
