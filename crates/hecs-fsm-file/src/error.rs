@@ -92,8 +92,19 @@ pub enum MistakeKind {
     #[error("{0}")]
     Fields(&'static str),
     /// The wiring is sound, but the chart is not.
-    #[error("{0}")]
+    #[error("{}", describe(.0))]
     Chart(ChartFault),
+}
+
+/// The builder's words, unless they advise what only Rust can say.
+fn describe(fault: &ChartFault) -> String {
+    match fault {
+        ChartFault::ShadowedEdge { state, trigger } => format!(
+            "{state} never takes its later edge for `{trigger}`, as an earlier one has no guard: \
+             guard that one, or join the two"
+        ),
+        other => other.to_string(),
+    }
 }
 
 fn offer(nearest: &Option<String>) -> String {
@@ -160,12 +171,13 @@ impl fmt::Display for LoadError {
         for (index, Mistake { position, kind, .. }) in self.mistakes.iter().enumerate() {
             let place = position.map(|at| format!(":{}:{}", at.line, at.column));
             let line = format!("{file}{}: {kind}", place.unwrap_or_default());
-            f.write_str(if index == 0 { "" } else { "\n" })?;
+            let mut shown = String::from(if index == 0 { "" } else { "\n" });
             // A name can hold a line break or a terminal's escape codes.
-            line.chars().try_for_each(|character| match character.is_control() {
-                true => write!(f, "{}", character.escape_default()),
-                false => write!(f, "{character}"),
-            })?;
+            line.chars().for_each(|character| match character.is_control() {
+                true => shown.extend(character.escape_default()),
+                false => shown.push(character),
+            });
+            f.write_str(&shown)?;
         }
         Ok(())
     }

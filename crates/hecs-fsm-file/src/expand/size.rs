@@ -43,7 +43,9 @@ impl Size {
         STATES.check(self.states).map_err(here)?;
         EDGES.check(self.edges).map_err(here)?;
         NAMES.check(self.names).map_err(here)?;
-        texts.into_iter().try_for_each(|(text, _)| check_length(text))
+        texts.into_iter().try_for_each(|(text, _)| {
+            TEXT.check(text.len()).map_err(|kind| Mistake::new(kind, text.address.or(address)))
+        })
     }
 
     fn add_names(&mut self, count: usize) {

@@ -8,7 +8,7 @@ use crate::{
 use hecs_fsm::Machine;
 
 impl<'a, M: Machine> Wiring<'a, M> {
-    pub(super) fn edge(&mut self, state: &mut OpenState<'_, M>, edge: &'a Edge) {
+    pub(super) fn edge(&mut self, state: &mut OpenState<'_, M>, source: &'a str, edge: &'a Edge) {
         let (near, before) = (self.report.near, self.report.count);
         self.report.near = address_of(edge).or(near);
         if edge.stored_as.is_some() && edge.after_computed.is_none() {
@@ -29,6 +29,9 @@ impl<'a, M: Machine> Wiring<'a, M> {
                 self.incomplete.extend(targets.map(|target| &**target));
                 continue;
             };
+            if let Trigger::Message(name, word) = trigger {
+                self.last_edges.insert((source, &word.shown), name.address);
+            }
             let label = edge.label.as_deref().map(String::from).or_else(|| {
                 let tests = edge.guard.iter().chain(&edge.with);
                 Some(tests.fold(trigger.label()?, |label, test| format!("{label} [{}]", &**test)))

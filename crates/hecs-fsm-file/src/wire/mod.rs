@@ -16,11 +16,14 @@ use crate::{
     report::Report,
     vocabulary::{
         Vocabulary,
-        words::{MarkerWord, MessageWord},
+        words::{MarkerWord, MessageWord, Type},
     },
 };
 use hecs_fsm::{Chart, Machine, build::ChartFault};
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 /// What the builder calls the root.
 const ROOT: &str = "(root)";
@@ -33,6 +36,10 @@ struct Wiring<'a, M: Machine> {
     /// The states that lack something because of a mistake. What the builder says of them would
     /// mislead.
     incomplete: BTreeSet<&'a str>,
+    /// The state that each marker has been given to.
+    marked: BTreeMap<Type, &'a str>,
+    /// By state and message, where the last edge for it is.
+    last_edges: BTreeMap<(&'a str, &'a str), Option<usize>>,
     report: &'a mut Report,
 }
 
@@ -61,8 +68,15 @@ pub(crate) fn wire<M: Machine>(
             report.duplicate("event", name);
         }
     }
-    let (targets, incomplete) = (BTreeMap::new(), BTreeSet::new());
-    let mut wiring = Wiring { vocabulary, events: &events, targets, incomplete, report };
+    let mut wiring = Wiring {
+        vocabulary,
+        events: &events,
+        targets: BTreeMap::new(),
+        incomplete: BTreeSet::new(),
+        marked: BTreeMap::new(),
+        last_edges: BTreeMap::new(),
+        report,
+    };
     wiring.list_targets(root);
     let built = vocabulary.begin().root(|open| wiring.root(open, root)).build();
     built.map_err(|error| error.faults.into_iter().for_each(|fault| wiring.add_fault(fault))).ok()
@@ -104,13 +118,19 @@ impl<'a, M: Machine> Wiring<'a, M> {
             | ChartFault::TooManyCombinations { regions: states, .. } => states.first(),
             _ => None,
         };
-        let is_incomplete = |state: &std::sync::Arc<str>| self.incomplete.contains(&**state);
+        let is_incomplete = |state: &Arc<str>| self.incomplete.contains(&**state);
         let is_misleading = match &fault {
             ChartFault::ImmediateCycle { states } => states.iter().any(is_incomplete),
             _ => state.is_some_and(is_incomplete),
         };
         if !is_misleading {
-            let address = state.and_then(|state| self.address_of(state));
+            let edge = match &fault {
+                ChartFault::ShadowedEdge { state, trigger } => {
+                    self.last_edges.get(&(&**state, &**trigger)).copied().flatten()
+                }
+                _ => None,
+            };
+            let address = edge.or_else(|| self.address_of(state?));
             self.report.near = None;
             self.report.add(address, MistakeKind::Chart(fault));
         }

@@ -41,7 +41,7 @@ impl<'a, M: Machine> Wiring<'a, M> {
         }
     }
 
-    fn marker(&mut self, name: &Text, state: &State) -> Option<&'a MarkerWord<M>> {
+    fn marker(&mut self, name: &'a Text, state: &State) -> Option<&'a MarkerWord<M>> {
         let markers = &self.vocabulary.markers;
         if state.unmarked {
             if state.marker.is_some() {
@@ -51,7 +51,13 @@ impl<'a, M: Machine> Wiring<'a, M> {
         }
         let found = markers.get(&**state.marker.as_ref().unwrap_or(name));
         match (found, &state.marker) {
-            (Some(_), _) => {}
+            (Some(word), _) => {
+                if let Some(other) = self.marked.insert(word.marker, name) {
+                    let reason = format!("has the marker of `{other}`: each state needs its own");
+                    self.report.misfit(name, reason);
+                    return None;
+                }
+            }
             (None, Some(named)) => {
                 self.report.unknown("marker", named, markers.keys().map(|k| &**k))
             }
@@ -108,7 +114,7 @@ impl<'a, M: Machine> Wiring<'a, M> {
         self.hooks(&state.resume).for_each(|hook| _ = open.resume(move |cx| hook(cx)));
         self.waiting(open, state);
         state.systems.iter().for_each(|system| self.system(open, system));
-        state.edges.iter().for_each(|edge| self.edge(open, edge));
+        state.edges.iter().for_each(|edge| self.edge(open, name, edge));
         if self.report.count > before {
             self.incomplete.insert(name);
         }

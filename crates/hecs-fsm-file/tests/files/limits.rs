@@ -104,6 +104,12 @@ fn parts_cannot_multiply_past_the_limits() {
 }
 
 #[test]
+fn a_marker_on_a_thousand_regions_is_one_mistake_for_each_and_not_for_each_pair() {
+    let regions = many(1000, |n| format!(r#""S{n}": (marker: "Mining", data: "first_claim")"#));
+    assert_eq!(refusal(&format!("(root: (parallel: true), states: {{{regions}}})")).len(), 999);
+}
+
+#[test]
 fn tens_of_thousands_of_mistakes_are_all_told() {
     let long = "x".repeat(200);
     let states = many(1000, |n| format!(r#""{long}{n}": (edges: (on: "up", to: "{n}{long}"))"#));

@@ -63,7 +63,7 @@ fn broken_syntax_has_a_line() {
     assert_refused("enter: one", "double quotes");
     assert_refused(r#"edges: (after: 2, to: "B")"#, "double quotes");
     assert_refused(r#"edges: (on: "up", to: B)"#, "double quotes");
-    assert!(refusal("")[0].starts_with("miner.ron:1:1: "));
+    assert_eq!(refusal("\n"), ["miner.ron:1:1: The file is empty"]);
     assert_eq!(refusal("()"), ["miner.ron: the chart has no state"]);
 }
 
@@ -127,8 +127,15 @@ fn the_builders_faults_have_lines() {
     assert_refused(r#"edges: (after: "1s")"#, "timeout");
     assert_refused(r#"systems: (run: "walk", every: "0s")"#, "period of zero");
     assert_refused(r#"initial: "B", states: {"C": ()}"#, "does not lead inside");
-    assert_refused(r#"marker: "Idle", states: {"Idle": ()}"#, "a marker type of its own");
+    assert_refused(r#"marker: "Idle", states: {"Idle": ()}"#, "`Idle` has the marker of `A`");
     assert_refused(r#"stored_as: "S", states: {"C": (stored_as: "S")}"#, "go by the name S");
+}
+
+#[test]
+fn a_shadowed_edge_has_its_own_line() {
+    let lines =
+        refusal("(states: {\"A\": (edges: [\n(on: \"Hit\"),\n(on: \"Hit\", run: \"one\")])})");
+    assert!(lines.len() == 1 && lines[0].starts_with("miner.ron:3:7: A never takes"), "{lines:?}");
 }
 
 #[test]
