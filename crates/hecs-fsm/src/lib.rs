@@ -111,5 +111,5 @@ pub use log::Traced;
 pub use mail::{MailHandle, Mailbox, Outbox, relay};
 #[cfg(feature = "serde")]
 pub use persist::{AnyFsm, FreeList, Save, WorldSave};
-pub use persist::{PersistError, Snapshot, WorldCopier};
+pub use persist::{PersistError, Snapshot, Swapped, WorldCopier};
 pub use tick::Phase;

@@ -21,6 +21,7 @@ mod save_values;
 mod saves;
 mod snapshots;
 mod statecharts;
+mod swaps;
 mod timing;
 mod tracking;
 mod transitions;

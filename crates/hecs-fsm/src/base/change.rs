@@ -26,6 +26,8 @@ pub enum Cause {
     Interruption,
     /// The entity was stopped.
     Stop,
+    /// The [chart was swapped](crate::Fsm::swap_chart). The leaving and the entering are a change each.
+    Swap,
 }
 
 impl fmt::Display for Cause {
@@ -40,6 +42,7 @@ impl fmt::Display for Cause {
             Self::Force => "force",
             Self::Interruption => "interruption",
             Self::Stop => "stop",
+            Self::Swap => "swap",
         })
     }
 }

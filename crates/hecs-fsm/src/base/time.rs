@@ -118,6 +118,11 @@ impl Deadline {
         Self(unit | at.min(Clock::END))
     }
 
+    /// `delay` after a moment that lies `age` before `now`.
+    pub fn after_entry(now: Clock, age: Clock, delay: Delay) -> Self {
+        Self::after(now, delay).shifted(Clock::default().since(age))
+    }
+
     /// The reading at which it is due.
     #[inline]
     pub fn at(self) -> u64 {

@@ -1,7 +1,7 @@
 //! Plans, worked out once and shared by every entity that takes the same step.
 
 use super::{
-    Needs, Plan, Question, SetId, Sets, Shape, Trigger, Way, plan::Outline, route::Router,
+    Hop, Needs, Plan, Question, SetId, Sets, Shape, Trigger, Way, plan::Outline, route::Router,
 };
 use crate::base::{Kind, StateIx};
 use alloc::{boxed::Box, collections::BTreeMap, vec, vec::Vec};
@@ -50,6 +50,8 @@ impl Key {
             Way::Force(to) => (3, to.0.into()),
             Way::Start(to) => (4, to.0.into()),
             Way::Stop => (5, 0),
+            Way::Leave => (5, 1),
+            Way::Join => (5, 2),
         };
         Self(class << 28 | rest)
     }
@@ -108,6 +110,12 @@ impl Default for Plans {
 impl Plans {
     pub fn len(&self) -> usize {
         self.all.len()
+    }
+
+    /// Adds a plan that only tells of a step taken under an earlier chart.
+    pub fn add_told(&mut self, hops: Vec<Hop>) -> PlanId {
+        self.all.push(Plan { hops, ..Plan::default() });
+        PlanId(self.all.len() as u32 - 1)
     }
 
     /// Forgets all that is known by the numbers of sets, as those have changed.

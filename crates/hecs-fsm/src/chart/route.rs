@@ -3,7 +3,7 @@
 use super::{Moment, Motion, Shape, StateKind, Target, Way, entry::Entry};
 use crate::base::{EdgeIx, StateIx};
 use alloc::{vec, vec::Vec};
-use core::slice;
+use core::{mem, slice};
 
 /// What a route needs to know of one entity. Each answer is a set of states.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,8 @@ pub(crate) enum Question {
     Beneath(StateIx),
     /// What a pop from this state would resume.
     Suspended(StateIx),
+    /// What a swap of charts has chosen for the entity. Only the swap knows.
+    Chosen,
 }
 
 /// The replacing of one active state, with all inside it. A way has one for each region it changes.
@@ -76,6 +78,8 @@ impl Router<'_> {
                 Ok(vec![Route { domain, aim, entries, defaults, ..idle }])
             }
             Way::Stop => Ok(vec![Route { domain, exits: self.active.to_vec(), ..idle }]),
+            Way::Leave => self.leave(&idle),
+            Way::Join => self.join(&idle),
         }
     }
 
@@ -102,6 +106,35 @@ impl Router<'_> {
         let domain = entries.first().map(|&outermost| self.shape[outermost].parent);
         let exits = domain.map_or(Vec::new(), |domain| self.within(&self.shape[domain].children));
         Ok(Route { domain, exits, entries, arriving: Moment::Resume, ..idle })
+    }
+
+    fn leave(&mut self, idle: &Route) -> Result<Vec<Route>, Question> {
+        let (shape, kept) = (self.shape, self.ask(Question::Chosen)?);
+        let is_top =
+            |state: &&StateIx| !kept.contains(state) && kept.contains(&shape[**state].parent);
+        let route = |&top: &StateIx| Route {
+            domain: Some(shape[top].parent),
+            exits: self.within(&[top]),
+            ..idle.clone()
+        };
+        Ok(self.active.iter().filter(is_top).map(route).collect())
+    }
+
+    fn join(&mut self, idle: &Route) -> Result<Vec<Route>, Question> {
+        let shape = self.shape;
+        let mut entry = Entry::new(shape, |_| Ok::<_, Question>(Vec::new()));
+        entry.wanted = [self.active, &self.ask(Question::Chosen)?].concat();
+        entry.enter(StateIx::ROOT)?;
+        let Entry { states, mut defaults, .. } = entry;
+        let is_top =
+            |state: &&StateIx| !self.is_active(**state) && self.is_active(shape[**state].parent);
+        let route = |&top: &StateIx| Route {
+            domain: Some(shape[top].parent),
+            entries: states.iter().copied().filter(|&state| shape.contains(top, state)).collect(),
+            defaults: mem::take(&mut defaults),
+            ..idle.clone()
+        };
+        Ok(states.iter().filter(is_top).map(route).collect())
     }
 
     fn go(&mut self, idle: Route, targets: &[Target]) -> Result<Vec<Route>, Question> {

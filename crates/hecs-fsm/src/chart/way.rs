@@ -16,6 +16,10 @@ pub(crate) enum Way {
     Force(StateIx),
     Start(StateIx),
     Stop,
+    /// The halves of a swap of charts: leaving all but the [chosen](super::Question::Chosen) states
+    /// in the old one, and entering what is missing on the way to them in the new.
+    Leave,
+    Join,
 }
 
 impl Way {
@@ -49,6 +53,7 @@ impl Way {
             Self::Force(_) => Cause::Force,
             Self::Start(_) => Cause::Start,
             Self::Stop => Cause::Stop,
+            Self::Leave | Self::Join => Cause::Swap,
         }
     }
 

@@ -4,12 +4,13 @@ mod life;
 
 use crate::{
     base::{Change, Clock, Faults, Limits, Machine, StateIx, StateRef, register_machine},
-    chart::Way,
+    chart::{Shape, Way},
     hooks::Chart,
     mail::{FULL_PACE, Mailbox},
     store::Request,
     tick::{self, Engine, Phase},
 };
+use alloc::{sync::Weak, vec::Vec};
 use core::{
     fmt,
     ops::{Deref, DerefMut},
@@ -24,13 +25,15 @@ use hecs::{Entity, World};
 pub struct Fsm<M: Machine> {
     pub(crate) chart: Chart<M>,
     pub(crate) engine: Engine,
+    /// The charts that it has had before, for as long as a snapshot holds them.
+    pub(crate) former: Vec<Weak<Shape>>,
 }
 
 impl<M: Machine> Fsm<M> {
     /// A machine with no entities, at time zero.
     pub fn new(chart: Chart<M>) -> Self {
         register_machine::<M>();
-        Self { engine: Engine::new(&chart), chart }
+        Self { engine: Engine::new(&chart), chart, former: Vec::new() }
     }
 
     /// Advances the clock by `dt`, which may be zero, and runs every [`Phase`].

@@ -56,6 +56,18 @@ impl<T> ChangeLog<T> {
         self.ended = Some(self.entries.len());
     }
 
+    /// Rewrites the entries, and forgets those for which there is no new form.
+    pub fn translated(self, mut translate: impl FnMut(T) -> Option<T>) -> Self {
+        let (mut entries, mut ended) = (Vec::new(), self.ended);
+        for (at, entry) in self.entries.into_iter().enumerate() {
+            match translate(entry) {
+                Some(entry) => entries.push(entry),
+                None => ended = ended.map(|count| count - usize::from(Some(at) < self.ended)),
+            }
+        }
+        Self { entries, ended }
+    }
+
     pub fn latest(&self) -> &[T] {
         &self.entries[..self.ended.unwrap_or(self.entries.len())]
     }

@@ -178,6 +178,12 @@ impl Trace {
         self.records.truncate(self.records.partition_point(|record| record.0 < first));
     }
 
+    /// Rewrites the records for another chart, and forgets those that cannot be told in it.
+    pub fn translate(&mut self, mut translate: impl FnMut(Event) -> Option<Event>) {
+        self.records
+            .retain_mut(|record| translate(record.2).map(|event| record.2 = event).is_some());
+    }
+
     #[inline]
     pub fn wants_changes(&self) -> bool {
         #[cfg(feature = "tracing")]

@@ -10,7 +10,7 @@ use core::{any::Any, num::NonZeroU64};
 /// One recipient's claim on a payload [`InFlight`].
 ///
 /// Its row, column, kind and whether it is kept share one word, which travels in a register.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Message(NonZeroU64);
 
 impl Message {
@@ -110,8 +110,13 @@ impl InFlight {
         if self.is_shared(message) {
             return (types.cloner(self.key(message).id)?.value)(value, to);
         }
+        Some(self.seize(message, to))
+    }
+
+    /// Moves the payload into `to`, whoever else has a claim on it.
+    pub fn seize(&mut self, message: Message, to: &mut Payloads) -> Slot {
         let home = if message.is_kept() { &mut self.kept } else { &mut self.inbox };
-        Some(home.move_to(message.slot(), to))
+        home.move_to(message.slot(), to)
     }
 
     /// Gives up a claim. The last one drops the payload.

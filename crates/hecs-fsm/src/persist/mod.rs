@@ -1,18 +1,17 @@
-//! Snapshots, world copies and saves.
+//! Snapshots, world copies, saves and swaps of the chart.
 
 mod copier;
 mod copy;
 mod error;
-#[cfg(feature = "serde")]
 mod fit;
 mod handles;
-#[cfg(feature = "serde")]
 mod image;
 mod placed;
 mod restore;
 #[cfg(feature = "serde")]
 mod save;
 mod snapshot;
+mod swap;
 mod tracked;
 #[cfg(feature = "serde")]
 mod world;
@@ -22,5 +21,6 @@ pub use error::PersistError;
 #[cfg(feature = "serde")]
 pub use save::Save;
 pub use snapshot::Snapshot;
+pub use swap::Swapped;
 #[cfg(feature = "serde")]
 pub use world::{AnyFsm, FreeList, WorldSave};

@@ -1,6 +1,6 @@
 //! Putting a snapshot's state back into a machine and its world.
 
-use super::{PersistError, Snapshot, placed::Placed, snapshot::Contents};
+use super::{PersistError, Snapshot, image::Outline, placed::Placed, snapshot::Contents};
 use crate::{
     base::{Agent, Machine, Paced, Payloads, Start},
     chart::{Edge, KindInfo, SetId, Shape, State},
@@ -22,16 +22,24 @@ impl<M: Machine> Fsm<M> {
     /// The world must hold the snapshot's entities, so restore it first. Markers, agents and state
     /// data are then put right, whether it has the old ones, others or none. No entity that has the
     /// right ones is moved, so a copied world keeps its query order.
+    ///
+    /// A snapshot from before a [swap](Self::swap_chart) is fitted to the present chart as a save
+    /// would be, or refused with the cause.
     pub fn restore(
         &mut self,
         world: &mut World,
         snapshot: &Snapshot<M>,
     ) -> Result<(), PersistError> {
         let Contents { shape, store, placed, values } = &*snapshot.0;
-        if !is_same_shape(shape, &self.chart.shape) {
+        let is_same = is_same_shape(shape, &self.chart.shape);
+        if is_same && has_same_timing(shape, &self.chart.shape) {
+            return self.install(world, store.clone(), placed, values.clone());
+        }
+        if !is_same && !self.former.iter().any(|former| former.as_ptr() == Arc::as_ptr(shape)) {
             return Err(PersistError::OtherChart);
         }
-        self.install(world, store.clone(), placed, values.clone())
+        let fitted = self.refit(world, &snapshot.0)?;
+        self.install(world, fitted.store, &fitted.placed, fitted.values)
     }
 
     /// Changes nothing until it has made all its checks. The slots of `placed` refer to `values`.
@@ -168,6 +176,11 @@ fn put_starts<M: Machine>(editor: &mut Editor<'_>, placed: &Placed<M>) {
     later.into_iter().for_each(|entity| moves::set::<Start<M>>(editor.world, entity, None));
     placed.starts.iter().for_each(|&(entity, start)| moves::set(editor.world, entity, Some(start)));
     placed.brought.iter().for_each(|&(entity, state, slot)| editor.put_data(entity, state, slot));
+}
+
+/// Whether the deadlines of one chart are those that the other would have set.
+fn has_same_timing(a: &Arc<Shape>, b: &Arc<Shape>) -> bool {
+    Arc::ptr_eq(a, b) || a.all().all(|state| Outline::of(a, state) == Outline::of(b, state))
 }
 
 /// Whether ids, kinds and record words mean the same in both, as when one function built them.

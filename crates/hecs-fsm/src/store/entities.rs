@@ -244,6 +244,7 @@ impl Entities {
         buffer.clear();
         match question {
             Question::Remembered(owner) => return self.remembered(shape, place, owner),
+            Question::Chosen => {}
             Question::Beneath(owner) => {
                 buffer.extend(&sets[self.active(place)]);
                 stack.inspect(|stack| stack.undo_inside(shape, owner, buffer));

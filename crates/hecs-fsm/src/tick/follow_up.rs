@@ -12,7 +12,7 @@ use crate::{
     chart::{Needs, PlanId, SetId, Way},
     hooks::Situation,
     log::Fate,
-    mail::Message,
+    mail::{Class, Message},
     store::{Flags, Store, Waiter, What},
 };
 use alloc::vec::Vec;
@@ -202,6 +202,21 @@ impl<M: Machine> Rounds<'_, '_, M> {
             self.round
                 .lanes
                 .push(lane, messages.adopt(&mut output.payloads, slot, self.game.shape));
+        }
+    }
+
+    /// Turns all raised messages into urgent mail, as no further step can be taken in this chart.
+    pub(super) fn post_raised(&mut self) {
+        for lane in 0..self.round.lanes.lanes.len() as u32 {
+            let Lane { entity, place, .. } = self.round.lanes.lanes[lane as usize];
+            if !self.is_running(entity, place) {
+                self.drop_raised(lane, Fate::TargetGone);
+            }
+            while let Some(message) = self.round.lanes.pop(lane) {
+                let Store { mail, messages, .. } = &mut *self.game.store;
+                let slot = messages.seize(message, &mut mail.queue.payloads);
+                mail.queue.address(entity, Class::Urgent, slot);
+            }
         }
     }
 

@@ -18,6 +18,7 @@ mod round;
 mod stack;
 mod start;
 mod step;
+mod swap;
 mod systems;
 mod timeouts;
 mod transition;

@@ -88,7 +88,9 @@ impl<M: Machine, S> Fitter<'_, M, S> {
                 match self.edits.timing(state, nth, saved, now) {
                     Ok(Timing::Due(due)) => times.set_deadline(edge, Some(due)),
                     _ if agent.is_gone => {}
-                    Ok(Timing::Unknown) if !is_loaded => self.out.uncomputed.push((entity, edge)),
+                    Ok(Timing::Unknown) if !is_loaded => {
+                        self.out.uncomputed.push((entity, edge, now.since(entered)))
+                    }
                     Ok(Timing::Unknown) => return Err(self.lacks_deadline(edge)),
                     other => _ = other?,
                 }

@@ -8,7 +8,7 @@ mod pairing;
 mod times;
 mod waiting;
 
-pub(super) use times::from_entry;
+pub(super) use times::Timing;
 
 use super::{
     PersistError,
@@ -59,8 +59,9 @@ pub(super) struct Fitted<M> {
     pub placed: Placed<M>,
     /// What the slots of `placed` refer to.
     pub values: Payloads,
-    /// In a swap, the computed timeouts of active states that are still to be started.
-    pub uncomputed: Vec<(Entity, EdgeIx)>,
+    /// In a swap, the computed timeouts of active states that are still to be started, each
+    /// with the age of its state.
+    pub uncomputed: Vec<(Entity, EdgeIx, Clock)>,
 }
 
 /// How a chart differs from the one that an image was made with.
@@ -145,7 +146,9 @@ pub(super) fn fit<M: Machine, V>(
         .time
         .set(Clock { nanos: now.nanos - image.dt.0, ticks: now.ticks.saturating_sub(1) }, now);
     let edits = Edits::new(shape, &image.states);
-    if shape.extras_word.is_none() && image.agents.iter().any(|agent| edits.has_tries(agent)) {
+    let may_wait = image.agents.iter().any(|agent| !agent.waiting.is_empty())
+        || (mode == Mode::Load && edits.may_add_immediates());
+    if may_wait && shape.extras_word.is_none() {
         // Nothing new will wait in this chart, but what is due another try needs a line until then.
         let layout =
             Shape { words: shape.words + 1, extras_word: Some(shape.words), ..Shape::default() };

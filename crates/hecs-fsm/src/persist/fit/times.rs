@@ -5,7 +5,7 @@ use super::{
     pairing::{Origin, Pairing},
 };
 use crate::{
-    base::{Clock, Deadline, Delay, EdgeIx, StateIx},
+    base::{Clock, Deadline, EdgeIx, StateIx},
     chart::Trigger,
     persist::{
         PersistError,
@@ -23,11 +23,6 @@ pub(crate) enum Timing {
     Unknown,
 }
 
-/// The deadline of a fixed timeout in a state that is `age` old.
-pub(crate) fn from_entry(delay: Delay, now: Clock, age: Clock) -> Deadline {
-    Deadline::after(now, delay).shifted(Clock::default().since(age))
-}
-
 impl Edits<'_> {
     /// What the chart's `nth` timeout of `state` does. With nothing saved, the state begins `now`.
     pub fn timing<V>(
@@ -42,8 +37,8 @@ impl Edits<'_> {
             _ => None,
         };
         let age = saved.map(|saved| saved.age.into()).unwrap_or_default();
-        let afresh =
-            delay.map_or(Timing::Unknown, |delay| Timing::Due(from_entry(delay, now, age)));
+        let afresh = delay
+            .map_or(Timing::Unknown, |delay| Timing::Due(Deadline::after_entry(now, age, delay)));
         let Some((saved, pairing)) = saved.and_then(|saved| Some((saved, self.pairing(saved)?)))
         else {
             return Ok(afresh);

@@ -1,9 +1,9 @@
 //! Fitting what waits for one entity.
 
-use super::{Checked, Edits, Fitter, Values};
+use super::{Checked, Edits, Fitter, Mode, Values};
 use crate::{
     base::{Machine, Place, StateIx},
-    chart::Way,
+    chart::{Trigger, Way},
     persist::image,
     store::{Flags, Store, Waiter, What},
 };
@@ -14,18 +14,12 @@ use hecs::Entity;
 const NEXT_TICK: Option<StateIx> = Some(StateIx::ROOT);
 
 impl Edits<'_> {
-    pub(super) fn has_tries<V>(&self, agent: &image::Agent<V>) -> bool {
-        !agent.waiting.is_empty() || self.has_new_immediate(agent)
-    }
-
-    /// Whether an active state has gained an immediate edge.
-    fn has_new_immediate<V>(&self, agent: &image::Agent<V>) -> bool {
-        !agent.is_gone
-            && agent
-                .active
-                .iter()
-                .filter_map(|saved| self.pairing(saved))
-                .any(|pairing| pairing.has_new_immediate)
+    /// Whether a load could leave an entity with an immediate edge that it has never tried.
+    pub(super) fn may_add_immediates(&self) -> bool {
+        let paired = self.states.iter().flatten();
+        let is_edited = paired.clone().count() < self.shape.states.len()
+            || paired.clone().any(|found| found.1.has_new_immediate);
+        is_edited && self.shape.edges.iter().any(|edge| edge.trigger == Trigger::Immediate)
     }
 }
 
@@ -41,9 +35,11 @@ impl<M: Machine, S> Fitter<'_, M, S> {
         S: Values<V>,
     {
         let (shape, mut held) = (self.shape, Vec::new());
-        let mut pairings = agent.active.iter().filter_map(|saved| self.edits.pairing(saved));
-        let is_edited = pairings.any(|pairing| pairing.has_other_handlers)
-            || self.out.store.active(place).len() != agent.active.len();
+        let pairings = || agent.active.iter().filter_map(|saved| self.edits.pairing(saved));
+        let has_other_states = self.out.store.active(place).len() != agent.active.len();
+        let is_edited = has_other_states || pairings().any(|pairing| pairing.has_other_handlers);
+        let has_new_immediate =
+            has_other_states || pairings().any(|pairing| pairing.has_new_immediate);
         for saved in &agent.waiting {
             let holder = saved.holder.map(|holder| self.edits.find(holder)).transpose()?;
             let mut holder = holder.and_then(|holder| holder.or(NEXT_TICK));
@@ -93,7 +89,7 @@ impl<M: Machine, S> Fitter<'_, M, S> {
                 holder,
             );
         }
-        if self.edits.has_new_immediate(agent) {
+        if has_new_immediate && self.mode == Mode::Load && !agent.is_gone {
             let waiter = Waiter { arrival: 0, message: None };
             line_up(&mut self.out.store, entity, place, What::Immediate, waiter, NEXT_TICK);
         }

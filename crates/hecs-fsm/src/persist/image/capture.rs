@@ -11,8 +11,8 @@ use crate::{
     persist::{PersistError, placed::Placed},
     store::{self, Store, Times},
 };
-use alloc::{format, vec::Vec};
-use hecs::{Entity, World};
+use alloc::{format, vec, vec::Vec};
+use hecs::Entity;
 
 /// Where a value lies.
 #[derive(Clone, Copy)]
@@ -52,23 +52,26 @@ fn request(way: Option<Way>) -> Captured<Request> {
 }
 
 impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
-    /// Takes the agents from the world, and state data and starts from `placed`.
+    /// An entity of the table for which `placed` has no agent is gone.
     pub(in crate::persist) fn image<M: Machine>(
         &mut self,
-        world: &World,
+
         placed: &Placed<M>,
     ) -> Captured<Image<V>> {
         let Self { shape, store, .. } = *self;
         if store.time.is_mid_tick {
             return Err(PersistError::MidTick);
         }
-        let agents = world.view::<&base::Agent<M>>();
+        let mut agents = vec![None; store.entities.places()];
+        for (&id, agent) in placed.ids.iter().zip(&placed.agents) {
+            let Some((_, place)) = store.entities.by_id(id) else {
+                return Err(PersistError::ForeignAgent);
+            };
+            agents[place.index()] = Some(agent);
+        }
         let mut rows: Vec<_> = store.entities.iter().collect();
         rows.sort_unstable_by_key(|row| row.0.id());
-        let present = rows.iter().filter(|row| agents.contains(row.0)).count();
-        if present != world.query::<&base::Agent<M>>().iter().len() {
-            return Err(PersistError::ForeignAgent);
-        }
+
         let mut data = placed.data.clone();
         data.sort_unstable_by_key(|&(id, state, _)| (id, state));
         let agents = rows.into_iter().map(|(entity, place)| {
@@ -77,7 +80,7 @@ impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
                     data.binary_search_by_key(&(entity.id(), state), |found| (found.0, found.1));
                 data[at.ok()?].2
             };
-            self.agent(entity, place, agents.get(entity), slot_of)
+            self.agent(entity, place, agents[place.index()], slot_of)
         });
         let agents = agents.collect::<Captured<_>>()?;
         let requests = store.requests.list.iter().enumerate();

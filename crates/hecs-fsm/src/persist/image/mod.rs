@@ -10,7 +10,9 @@ mod capture;
 mod outline;
 mod wide;
 
-pub(super) use capture::{Capture, Source, handle};
+#[cfg(feature = "serde")]
+pub(super) use capture::handle;
+pub(super) use capture::{Capture, Source};
 pub(super) use outline::{Outline, Timeout};
 pub(super) use wide::Wide;
 

@@ -13,7 +13,7 @@ use super::{
     placed::Placed,
 };
 use crate::{
-    base::{Machine, Payloads},
+    base::{Agent, Machine, Payloads},
     chart::Done,
     fsm::Fsm,
     hooks::Chart,
@@ -44,6 +44,10 @@ impl<M: Machine> Fsm<M> {
         }
         let mut values = Payloads::default();
         let placed = Placed::of(&self.chart, world, store.entities.len(), &mut values);
+        let running = store.entities.iter().filter(|row| world.satisfies::<&Agent<M>>(row.0));
+        if running.count() != placed.ids.len() {
+            return Err(PersistError::ForeignAgent);
+        }
         let value = |source| {
             Codecs { shape, types }.encode(match source {
                 Source::Queued(slot) => store.mail.queue.payloads.get(slot),
@@ -53,7 +57,7 @@ impl<M: Machine> Fsm<M> {
                 Source::Placed(slot) => values.get(slot),
             })
         };
-        let body = Body::V2(Capture { shape, store, value }.image(world, &placed)?);
+        let body = Body::V2(Capture { shape, store, value }.image(&placed)?);
         Ok(Save { checksum: body.checksum(), body })
     }
 

@@ -11,7 +11,7 @@ use crate::{
     chart::Shape,
     persist::{
         PersistError,
-        fit::{from_entry, stored_names},
+        fit::stored_names,
         image::{self, Image, Outline, Timer, Wide},
     },
 };
@@ -194,7 +194,7 @@ impl Migration<'_> {
         let expected = outline
             .timeouts
             .iter()
-            .map(|timeout| Some(from_entry(timeout.delay?.into(), self.now, age)));
+            .map(|timeout| Some(Deadline::after_entry(self.now, age, timeout.delay?.into())));
         let expected: Vec<_> = expected.collect();
         let (mut unclaimed, mut origins) =
             ((0..saved.len()).collect::<Vec<_>>(), vec![None; expected.len()]);
