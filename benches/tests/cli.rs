@@ -28,14 +28,14 @@ fn json_has_one_line_for_each_chosen_contender() {
 #[test]
 fn the_other_workloads_print_json_with_one_checksum() {
     for workload in ["workers --only hecs-fsm,enum", "guards"] {
-        let output = run(&format!("{workload} --entities 50 --turns 1 --json"));
+        let output = run(&format!("{workload} --entities 400 --turns 1 --json"));
         assert!(output.status.success(), "{workload}");
         let stream = serde_json::Deserializer::from_slice(&output.stdout);
         let lines: Vec<Value> = stream.into_iter().map(Result::unwrap).collect();
         assert_eq!(lines[0]["contender"], "hecs-fsm");
         assert!(lines.iter().any(|line| line["contender"] == "enum"));
         for line in &lines {
-            assert_eq!(line["entities"], 50);
+            assert_eq!(line["entities"], 400);
             assert_eq!(line["checksum"], lines[0]["checksum"]);
         }
     }

@@ -1,10 +1,11 @@
 //! Each way to send a message.
 
 use anyhow::Result;
-use hecs_fsm::{Cx, Ticks};
+use benches::cycle::body::{FRAME, Stamina};
+use hecs_fsm::{Chart, Cx, Fsm, Machine, Ticks, relay};
 
 use crate::rig::Expect::Hooks;
-use crate::rig::{Flip, NEVER, Ping, Rig, S, Subject, chart};
+use crate::rig::{Flip, NEVER, Ping, Rig, S, Subject, chart, count_hook};
 use crate::stopwatch::Step;
 
 fn add(cx: &mut Cx<Subject>, ping: &Ping) {
@@ -101,4 +102,51 @@ pub fn idle_with_delayed(entities: u32) -> Result<Step> {
         rig.fsm.send_after(entity, NEVER, Ping(1));
     }
     rig.left_alone(Hooks(0))
+}
+
+struct Other;
+
+impl Machine for Other {
+    type Context<'a> = ();
+}
+
+/// A second machine runs beside the crowd's, and the mail is given to one or the other.
+fn beside_another(entities: u32, crosses: bool) -> Result<Step> {
+    let mut other = Fsm::new(Chart::<Other>::builder().unmarked("Waiting", |_| {}).build()?);
+    listeners(entities)?.each(Hooks(1), move |rig| {
+        let sender = if crosses { &mut *other } else { &mut *rig.fsm };
+        rig.crowd.iter().for_each(|&entity| sender.send(entity, Ping(1)));
+        relay(&rig.world, [&mut other, &mut rig.fsm]);
+        other.tick(&mut rig.world, &mut (), FRAME).expect("all its mail was handed on");
+    })
+}
+
+pub fn relayed(entities: u32) -> Result<Step> {
+    beside_another(entities, true)
+}
+
+pub fn not_relayed(entities: u32) -> Result<Step> {
+    beside_another(entities, false)
+}
+
+pub fn delayed_by_system(entities: u32) -> Result<Step> {
+    let chart = chart().state::<S<0>>(|s| {
+        s.system::<&Stamina>(|cx, _| _ = cx.send_after(cx.entity, Ticks(1), Ping(1)));
+        s.on::<Ping>().run(add);
+    });
+    Rig::new(chart, entities)?.left_alone(Hooks(1))
+}
+
+pub fn discard(entities: u32) -> Result<Step> {
+    let chart = chart().state::<S<0>>(|s| {
+        s.defer::<Ping>();
+        s.on::<Flip>().run(|cx, _| {
+            cx.discard_deferred::<Ping>();
+            count_hook(cx);
+        });
+    });
+    Rig::new(chart, entities)?.each(Hooks(1), |rig| {
+        rig.send_to_all(Ping(1));
+        rig.send_to_all(Flip);
+    })
 }

@@ -1,12 +1,14 @@
 //! Entities joining and leaving, and the rest of the world.
 
+use std::mem;
+
 use anyhow::Result;
 use benches::cycle::body::Body;
 use hecs::{Entity, EntityBuilder, World};
 use hecs_fsm::Start;
 
-use crate::rig::Expect::Changes;
-use crate::rig::{Rig, S, Subject, chart, toggle};
+use crate::rig::Expect::{Changes, Despawned, Hooks};
+use crate::rig::{Flip, Rig, S, Subject, chart, count_hook, toggle};
 use crate::stopwatch::Step;
 
 pub fn idle(entities: u32) -> Result<Step> {
@@ -63,12 +65,48 @@ pub fn one_replaced(entities: u32) -> Result<Step> {
     rig.in_all(Changes(1), |rig| replace(&mut rig.world, &mut rig.crowd[..1]))
 }
 
+/// The dead agent's id goes to a bystander, so no new agent gives the despawn away.
+pub fn one_unnoticed(entities: u32) -> Result<Step> {
+    let mut rig = Rig::new(toggle(chart()), entities)?;
+    let mut bystander = rig.world.spawn(());
+    rig.in_all(Despawned(1), move |Rig { world, crowd, .. }| {
+        world.despawn(bystander).expect("the bystander is alive");
+        let old = mem::replace(&mut crowd[0], enlist(world));
+        world.despawn(old).expect("the crowd is alive");
+        bystander = world.spawn(());
+    })
+}
+
+/// An exit hook counts those who leave, and a [`Flip`] makes its receiver despawn itself.
+fn mortals(entities: u32) -> Result<Rig> {
+    let chart = chart().state::<S<0>>(|s| {
+        s.exit(count_hook).on::<Flip>().run(|cx, _| cx.despawn(cx.entity));
+    });
+    Rig::new(chart, entities)
+}
+
+pub fn despawn_by_game(entities: u32) -> Result<Step> {
+    mortals(entities)?.each(Changes(2), |Rig { world, fsm, crowd, .. }| {
+        fsm.despawn(world, &mut 0, crowd.iter().copied()).expect("despawning has no fault");
+        crowd.fill_with(|| enlist(world));
+    })
+}
+
+pub fn despawn_by_hook(entities: u32) -> Result<Step> {
+    mortals(entities)?.each(Hooks(1), |rig| {
+        rig.crowd.fill_with(|| enlist(&mut rig.world));
+        rig.send_to_all(Flip);
+    })
+}
+
 fn replace(world: &mut World, crowd: &mut [Entity]) {
     for &entity in &*crowd {
         world.despawn(entity).expect("the crowd is alive");
     }
+    crowd.fill_with(|| enlist(world));
+}
+
+fn enlist(world: &mut World) -> Entity {
     let (position, velocity, goal, stamina) = Body::default();
-    for entity in crowd {
-        *entity = world.spawn((position, velocity, goal, stamina, Start::<Subject>::default()));
-    }
+    world.spawn((position, velocity, goal, stamina, Start::<Subject>::default()))
 }

@@ -57,6 +57,7 @@ pub fn count_hook(cx: &mut Cx<Subject>) {
 pub enum Expect {
     Changes(usize),
     Hooks(usize),
+    Despawned(usize),
 }
 
 pub struct Rig {
@@ -112,6 +113,7 @@ impl Rig {
             let found = match expect {
                 Expect::Changes(_) => Expect::Changes(self.fsm.changes().count()),
                 Expect::Hooks(_) => Expect::Hooks(self.hooks),
+                Expect::Despawned(_) => Expect::Despawned(self.fsm.despawned().count()),
             };
             ensure!(found == expect, "expected {expect:?}, found {found:?}");
         }
@@ -137,6 +139,7 @@ impl Expect {
         match self {
             Self::Changes(each) => Self::Changes(each * entities),
             Self::Hooks(each) => Self::Hooks(each * entities),
+            Self::Despawned(each) => Self::Despawned(each * entities),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
-use benches::cycle::body::{FRAME, Stamina};
+use anyhow::{Result, ensure};
+use benches::cycle::body::{FRAME, Position, Stamina, Velocity};
 use hecs_fsm::{ChartBuilder, SystemCx};
 
 use crate::rig::Expect::Changes;
@@ -66,4 +66,30 @@ pub fn condition_true(entities: u32) -> Result<Step> {
             s.when(rested).to::<S<0>>();
         });
     Rig::new(chart, entities)?.left_alone(Changes(1))
+}
+
+/// Everyone runs a system and has a timeout pending, and the first `slowed` are at half pace.
+fn paced(entities: u32, slowed: u32) -> Result<Rig> {
+    let chart = chart().state::<S<0>>(|s| {
+        s.system::<(&mut Position, &Velocity)>(|cx, (at, velocity)| at.0 += velocity.0 * cx.dt);
+        s.after(NEVER).reenter();
+    });
+    let mut rig = Rig::new(chart, entities)?;
+    let slowed = &rig.crowd[..slowed as usize].to_vec();
+    slowed.iter().for_each(|&entity| rig.fsm.set_pace(entity, 0.5));
+    rig.tick()?;
+    ensure!(slowed.iter().all(|&entity| rig.fsm.pace(entity) == 0.5), "one was not slowed");
+    Ok(rig)
+}
+
+pub fn none_slowed(entities: u32) -> Result<Step> {
+    paced(entities, 0)?.left_alone(Changes(0))
+}
+
+pub fn one_slowed(entities: u32) -> Result<Step> {
+    paced(entities, 1)?.left_alone(Changes(0))
+}
+
+pub fn all_slowed(entities: u32) -> Result<Step> {
+    paced(entities, entities)?.left_alone(Changes(0))
 }

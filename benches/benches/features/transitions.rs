@@ -1,11 +1,12 @@
 //! Each kind of transition.
 
 use anyhow::Result;
+use benches::cycle::body::Stamina;
 use benches::ring::{self, Advance};
-use hecs_fsm::{Chart, Marker, StateBuilder, Traced};
+use hecs_fsm::{Chart, Marker, StateBuilder, SystemCx, Traced};
 
 use crate::rig::Expect::{Changes, Hooks};
-use crate::rig::{Flip, Rig, S, Subject, chart, count_hook, toggle};
+use crate::rig::{Flip, Ping, Rig, S, Subject, chart, count_hook, toggle};
 use crate::stopwatch::Step;
 
 pub fn everyone(entities: u32) -> Result<Step> {
@@ -78,27 +79,67 @@ pub fn push_pop(entities: u32) -> Result<Step> {
     Rig::new(chart, entities)?.flipping(Changes(1))
 }
 
-pub fn state_data(entities: u32) -> Result<Step> {
-    struct Owner;
-
-    impl Marker for Owner {
-        type Data = u64;
-
-        fn marker() -> Self {
-            Self
-        }
-    }
-
-    let chart = chart()
-        .batch::<(u64,)>()
-        .state::<S<0>>(|s| {
-            s.on::<Flip>().to::<Owner>();
-        })
-        .state::<Owner>(|s| {
-            s.data(|cx| Ok(cx.entity.to_bits().get()));
-            s.on::<Flip>().to::<S<0>>();
-        });
+pub fn unmarked(entities: u32) -> Result<Step> {
+    let chart = [["A", "B"], ["B", "A"]].iter().fold(chart(), |chart, [from, to]| {
+        chart.unmarked(from, |s| _ = s.on::<Flip>().to_named(to))
+    });
     Rig::new(chart, entities)?.flipping(Changes(1))
+}
+
+struct Owner;
+
+impl Marker for Owner {
+    type Data = Ping;
+
+    fn marker() -> Self {
+        Self
+    }
+}
+
+/// Toggles between a plain state, which `lead_in` gives its edge, and one that owns data.
+fn owning(
+    entities: u32,
+    lead_in: impl FnOnce(&mut StateBuilder<Subject, S<0>>),
+    owner: impl FnOnce(&mut StateBuilder<Subject, Owner>),
+) -> Result<Rig> {
+    let chart = chart().batch::<(Ping,)>().state(lead_in).state(|s| {
+        s.on::<Ping>().to::<S<0>>();
+        owner(s);
+    });
+    Rig::new(chart, entities)
+}
+
+fn pinging(rig: Rig) -> Result<Step> {
+    rig.each(Changes(1), |rig| rig.send_to_all(Ping(1)))
+}
+
+pub fn state_data(entities: u32) -> Result<Step> {
+    let build = |s: &mut StateBuilder<_, Owner>| _ = s.data(|_| Ok(Ping(1)));
+    pinging(owning(entities, |s| _ = s.on::<Ping>().to::<Owner>(), build)?)
+}
+
+pub fn to_with(entities: u32) -> Result<Step> {
+    pinging(owning(
+        entities,
+        |s| _ = s.on::<Ping>().to_with::<Owner>(|_, &ping| Some(ping)),
+        |_| {},
+    )?)
+}
+
+pub fn hand_to(entities: u32) -> Result<Step> {
+    pinging(owning(entities, |s| _ = s.on::<Ping>().hand_to::<Owner>(), |_| {})?)
+}
+
+pub fn when_some(entities: u32) -> Result<Step> {
+    fn find(_: &mut SystemCx<Subject>, stamina: &Stamina) -> Option<Ping> {
+        (stamina.0 > 0.0).then_some(Ping(1))
+    }
+    let rig = owning(
+        entities,
+        |s| _ = s.when_some(find).to_with::<Owner>(|_, &ping| Some(ping)),
+        |s| _ = s.when_some(find).to::<S<0>>(),
+    );
+    rig?.left_alone(Changes(1))
 }
 
 pub fn ring_of_64(entities: u32) -> Result<Step> {

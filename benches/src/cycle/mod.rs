@@ -27,8 +27,10 @@ use crate::race::{Contender, Standings, Track};
 pub const BATCHED: &str = "hecs-fsm";
 /// This library, with nothing listed.
 pub const PLAIN: &str = "hecs-fsm-plain";
+/// This library, with states that have no marker.
+pub const UNMARKED: &str = "hecs-fsm-unmarked";
 /// Every way in which this library takes part.
-pub const LIBRARY: [&str; 2] = [BATCHED, PLAIN];
+pub const LIBRARY: [&str; 3] = [BATCHED, PLAIN, UNMARKED];
 /// An enum component and a `match`.
 pub const ENUM: &str = "enum";
 /// Boxed state objects and a queue per entity.
@@ -50,6 +52,7 @@ pub type Spawn = fn(&Scene) -> Result<Box<dyn Contender>>;
 pub const ROSTER: &[(&str, Spawn)] = &[
     (BATCHED, drive::<WithFsm<true>>),
     (PLAIN, drive::<WithFsm<false>>),
+    (UNMARKED, drive::<with_fsm::WithUnmarked>),
     (ENUM, drive::<with_enum::WithEnum>),
     (OBJECTS, drive::<with_objects::WithObjects>),
     (STATIG, drive::<with_statig::WithStatig>),

@@ -1,8 +1,8 @@
 //! This library.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use hecs::{Entity, World};
-use hecs_fsm::{Chart, Fsm, Machine, Start, SystemCx};
+use hecs_fsm::{Agent, Chart, Fsm, Machine, Start, StateId, SystemCx};
 
 use super::body::cargo::Cargo;
 use super::body::{self, Body, FRAME, Goal, Position, Stamina, Velocity};
@@ -83,5 +83,46 @@ impl<const LISTED: bool> Cycle for WithFsm<LISTED> {
 
     fn read(&mut self, entity: Entity) -> Result<(State, Position, Stamina)> {
         markers::read(&mut self.world, entity)
+    }
+}
+
+/// The cycle on hecs-fsm, with states that have no marker.
+pub struct WithUnmarked {
+    cycle: WithFsm<false>,
+    states: Vec<StateId>,
+}
+
+impl Cycle for WithUnmarked {
+    type Handle = Entity;
+
+    fn spawn(scene: &Scene) -> Result<(Self, Vec<Entity>)> {
+        let name = |state: State| format!("{state:?}");
+        let chart = State::ALL.into_iter().fold(Chart::builder(), |chart, state| {
+            chart.unmarked(&name(state), |s| {
+                match state {
+                    State::Idle => {}
+                    State::Patrol => _ = s.system(patrol),
+                    State::Chase => _ = s.system(chase),
+                    State::Attack => _ = s.system(attack),
+                }
+                s.on::<Advance>().to_named(&name(state.next()));
+            })
+        });
+        let chart = chart.build()?;
+        let states = State::ALL.iter().map(|&state| chart.find(&name(state)));
+        let states: Vec<_> = states.collect::<Option<_>>().context("a state is missing")?;
+        let (world, handles) = scene.spawn(|state| (Start::<Cycler>::at(states[state as usize]),));
+        Ok((Self { cycle: WithFsm { world, fsm: Fsm::new(chart) }, states }, handles))
+    }
+
+    fn frame(&mut self, recipients: &[Entity]) -> Result<()> {
+        self.cycle.frame(recipients)
+    }
+
+    fn read(&mut self, entity: Entity) -> Result<(State, Position, Stamina)> {
+        let (agent, &position, &stamina) =
+            self.cycle.world.query_one_mut::<(&Agent<Cycler>, &Position, &Stamina)>(entity)?;
+        let place = self.states.iter().position(|&state| state == agent.state());
+        Ok((State::ALL[place.context("an unknown state")?], position, stamina))
     }
 }

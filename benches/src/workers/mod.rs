@@ -12,7 +12,7 @@ mod with_fsm;
 
 use anyhow::Result;
 
-use crate::cycle::{BATCHED, ENUM, PLAIN};
+use crate::cycle::{BATCHED, ENUM, PLAIN, UNMARKED};
 use crate::race::{Contender, Standings, Track};
 use crate::table;
 
@@ -32,6 +32,7 @@ type Spawn = fn(u32) -> Result<Box<dyn Contender>>;
 const ROSTER: &[(&str, Spawn)] = &[
     (BATCHED, with_fsm::listed),
     (PLAIN, with_fsm::plain),
+    (UNMARKED, with_fsm::without_markers),
     (ENUM, with_enum::spawn),
     (BY_HAND, by_hand::batched),
     (BY_HAND_SINGLE, by_hand::single),

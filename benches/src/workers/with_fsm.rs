@@ -1,7 +1,7 @@
 //! This library.
 
 use anyhow::Result;
-use hecs_fsm::{Chart, ChartBuilder, Cx, Fsm, HookResult, Machine, Start, SystemCx, Ticks};
+use hecs_fsm::{Agent, Chart, ChartBuilder, Cx, Fsm, HookResult, Machine, Start, SystemCx, Ticks};
 
 use super::body::{self, Body, Cargo, Colony, Dice, GATHERING, Goal, Home, Loads, Position, Speed};
 use super::markers::{self, Carrying, Gathering, Resting, Walking, Working};
@@ -32,6 +32,27 @@ fn marked() -> ChartBuilder<Worker> {
             s.state::<Carrying>(|s| {
                 s.system(carry);
                 s.when(at_home).run(deliver).to::<Resting>();
+            });
+        })
+}
+
+fn unmarked() -> ChartBuilder<Worker> {
+    Chart::builder()
+        .unmarked("Resting", |s| {
+            s.after_computed(rest).to_named("Working");
+        })
+        .unmarked("Working", |s| {
+            s.enter(pick_goal);
+            s.unmarked("Walking", |s| {
+                s.system(walk);
+                s.when(at_goal).to_named("Gathering");
+            });
+            s.unmarked("Gathering", |s| {
+                s.after(Ticks(GATHERING)).to_named("Carrying");
+            });
+            s.unmarked("Carrying", |s| {
+                s.system(carry);
+                s.when(at_home).run(deliver).to_named("Resting");
             });
         })
 }
@@ -70,19 +91,28 @@ fn deliver(cx: &mut Cx<Worker>) -> HookResult {
 struct WithFsm {
     colony: Colony,
     fsm: Fsm<Worker>,
+    has_markers: bool,
 }
 
 pub fn listed(workers: u32) -> Result<Box<dyn Contender>> {
-    spawn(workers, marked().batch::<Body>().batch::<Cargo>())
+    spawn(workers, marked().batch::<Body>().batch::<Cargo>(), true)
 }
 
 pub fn plain(workers: u32) -> Result<Box<dyn Contender>> {
-    spawn(workers, marked())
+    spawn(workers, marked(), true)
 }
 
-fn spawn(workers: u32, chart: ChartBuilder<Worker>) -> Result<Box<dyn Contender>> {
+pub fn without_markers(workers: u32) -> Result<Box<dyn Contender>> {
+    spawn(workers, unmarked(), false)
+}
+
+fn spawn(
+    workers: u32,
+    chart: ChartBuilder<Worker>,
+    has_markers: bool,
+) -> Result<Box<dyn Contender>> {
     let colony = Colony::new(workers, |_| (Start::<Worker>::default(),));
-    Ok(Box::new(WithFsm { colony, fsm: Fsm::new(chart.build()?) }))
+    Ok(Box::new(WithFsm { colony, fsm: Fsm::new(chart.build()?), has_markers }))
 }
 
 impl Contender for WithFsm {
@@ -91,6 +121,10 @@ impl Contender for WithFsm {
     }
 
     fn checksum(&mut self) -> Result<u64> {
-        self.colony.checksum(|worker| markers::read(&self.colony.world, worker))
+        let world = &self.colony.world;
+        self.colony.checksum(|worker| match self.has_markers {
+            true => markers::read(world, worker),
+            false => Ok(self.fsm.chart().name(world.get::<&Agent<Worker>>(worker)?.state())),
+        })
     }
 }
