@@ -131,7 +131,7 @@ pub fn not_relayed(entities: u32) -> Result<Step> {
 
 pub fn delayed_by_system(entities: u32) -> Result<Step> {
     let chart = chart().state::<S<0>>(|s| {
-        s.system::<&Stamina>(|cx, _| _ = cx.send_after(cx.entity, Ticks(1), Ping(1)));
+        s.system::<&Stamina>(|cx, _| cx.send_after(cx.entity, Ticks(1), Ping(1)));
         s.on::<Ping>().run(add);
     });
     Rig::new(chart, entities)?.left_alone(Hooks(1))

@@ -6,6 +6,7 @@ mod population;
 mod questions;
 mod regions;
 mod rig;
+mod saves;
 mod sheet;
 mod snapshots;
 mod stopwatch;
@@ -91,6 +92,7 @@ fn main() -> Result<()> {
     features(&sheet, "Time per tick", PER_TICK, |_| 1.0)?;
     chasing::measure(&sheet)?;
     snapshots::measure(&sheet)?;
+    features(&sheet, "Time per call", saves::PER_CALL, |_| 1.0)?;
     regions::measure(&sheet)?;
     regions::measure_over_time(&sheet)?;
     heavy_work(&sheet)

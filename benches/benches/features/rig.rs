@@ -25,7 +25,7 @@ impl Machine for Subject {
 pub struct S<const N: u8>;
 
 /// Causes a transition.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Flip;
 
 /// Carries a payload to an action.

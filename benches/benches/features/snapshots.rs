@@ -46,7 +46,7 @@ pub fn measure(sheet: &Sheet) -> Result<()> {
     })
 }
 
-fn flip_one_in(share: usize, rig: &mut Rig) -> Result<()> {
+pub fn flip_one_in(share: usize, rig: &mut Rig) -> Result<()> {
     for &entity in rig.crowd.iter().step_by(share) {
         rig.fsm.send(entity, Flip);
     }
@@ -78,6 +78,6 @@ fn copy_world(rig: Rig) -> Result<Step> {
     Ok(repeat(move || Ok(copier.copy(&rig.world)?)))
 }
 
-fn repeat<T>(mut work: impl FnMut() -> Result<T> + 'static) -> Step {
+pub fn repeat<T>(mut work: impl FnMut() -> Result<T> + 'static) -> Step {
     Box::new(move || work().map(|result| drop(black_box(result))))
 }

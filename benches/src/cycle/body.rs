@@ -15,7 +15,7 @@ const CHASE_SPEED: f32 = 3.0;
 macro_rules! components {
     ($($(#[$doc:meta])* $name:ident($value:ty);)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default)]
+        #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
         #[cfg_attr(
             feature = "peers",
             derive(bevy_ecs::component::Component, flecs_ecs::macros::Component)
@@ -49,8 +49,6 @@ pub(super) struct Parts<'a> {
 
 /// Eight components that no state touches, but that every archetype move must carry.
 pub(crate) mod cargo {
-    #![expect(dead_code, reason = "the values are only there to be moved")]
-
     components! { A(u64); B(u64); C(u64); D(u64); E(u64); F(u64); G(u64); H(u64); }
 
     pub type Cargo = (A, B, C, D, E, F, G, H);
