@@ -9,6 +9,11 @@ pub mod scxml;
 #[doc = include_str!("../../docs/debugging.md")]
 struct Manual;
 
+/// Runs the code blocks of the page on chart files.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/chart-files.md")]
+struct ChartFiles;
+
 /// Runs the recipes.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/recipes.md")]

@@ -79,3 +79,11 @@ fn waiting_events_survive_a_save_into_a_file_that_lists_others() {
     new.fsm.load(&mut new.world, &serde_json::from_str::<Save>(&json).unwrap()).unwrap();
     assert_the_waiting_events_arrive(&mut new);
 }
+
+#[test]
+fn waiting_events_survive_a_reload() {
+    let mut game = with_waiting_events();
+    let edited = chart("").replace(r#""Busy": ("#, r#""Added": (), "Busy": ("#);
+    game.fsm.swap_chart(&mut game.world, &mut game.log, load(&edited)).unwrap();
+    assert_the_waiting_events_arrive(&mut game);
+}

@@ -201,3 +201,14 @@ fn every_chart_gets_the_games_types_and_builder() {
         assert_eq!(fsm.snapshot(&world).is_ok(), is_listed);
     }
 }
+
+#[test]
+fn a_reload_can_give_and_take_a_marker() {
+    let mut game = Game::new(r#"(states: {"A": (systems: "walk")})"#);
+    for (marker, is_walking) in [(r#"marker: "Walking""#, true), ("unmarked: true", false)] {
+        let chart = load(&format!(r#"(states: {{"A": (systems: "walk", {marker})}})"#));
+        game.fsm.swap_chart(&mut game.world, &mut game.log, chart).unwrap();
+        assert_eq!((game.wait(0), game.has::<Walking>()), ("A".into(), is_walking));
+    }
+    assert_eq!(game.get(), Some(Position(3)));
+}
