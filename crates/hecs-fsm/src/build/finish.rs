@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use crate::{
-    base::{Agent, EdgeIx, Kind, Listed, Machine, Paced, Tag, fingerprint},
+    base::{Agent, EdgeIx, Kind, Listed, Machine, Paced, StateIx, Tag, fingerprint},
     chart::{Done, Motion, Shape, StateKind, Trigger, Value},
     hooks::Chart,
 };
@@ -32,6 +32,8 @@ impl<M: Machine> Draft<M> {
         if self.batches {
             let markers = components.markers.iter().flatten().map(|marker| marker.listed);
             let own = markers.chain([Listed::cloned::<Agent<M>>(), Listed::marker::<Paced<M>>()]);
+            let markers_at_once = shape.default_entry(StateIx::ROOT, &[]).len();
+            components.widest = types.moved.len() + markers_at_once;
             components.listed.clone_from(&types.moved);
             components.listed.extend(own.map(|listed| (listed.info.id(), listed)));
         }

@@ -7,7 +7,7 @@ use crate::{
 use alloc::vec::Vec;
 use hecs::Entity;
 
-/// A step that changed state, in the compact form from which its [`Change`]s are made on demand.
+/// A step, in the compact form from which its [`Change`]s, if any, are made on demand.
 #[derive(Clone, Copy)]
 pub(crate) struct Taken {
     pub entity: Entity,

@@ -13,8 +13,6 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use hecs::{Archetype, ColumnBatch, ColumnBatchType, Entity, World};
 
-/// No batch of fewer movers pays, however wide they are.
-pub(super) const FEWEST: usize = 2;
 /// hecs searches its free list for every handle of a batch. Up to this length that is cheap.
 const SHORT_FREE_LIST: usize = 32;
 /// Setting a longer list aside costs as much for this many ids as a batch saves on one component.
@@ -22,7 +20,8 @@ const FREE_IDS_PER_COMPONENT: usize = 3;
 
 /// Whether a batch costs less than single moves. It has a fixed price, and one for each column. A
 /// single move of more than one marker for another costs double, as hecs must look for its target.
-fn pays(movers: usize, columns: usize, plan: &Plan) -> bool {
+#[inline]
+pub(super) fn pays(movers: usize, columns: usize, plan: &Plan) -> bool {
     let single = if plan.removed.len() + plan.inserted.len() > 2 { 4 } else { 2 };
     movers * single * (columns + 2) >= 3 * columns + 110
 }
@@ -104,9 +103,6 @@ impl Batcher {
         (id, plan): (PlanId, &Plan),
         movers: &mut Vec<Mover>,
     ) {
-        if movers.len() < FEWEST {
-            return;
-        }
         let mut source = Source::default();
         self.located.clear();
         for (mover, index) in movers.iter().zip(0..) {

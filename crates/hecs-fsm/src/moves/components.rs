@@ -206,6 +206,8 @@ pub(crate) struct Components {
     pub swaps: BTreeMap<(StateIx, StateIx), Swap>,
     /// The types that can move in batches. Empty if the game listed none.
     pub listed: TypeIdMap<Listed>,
+    /// About the most components that an entity can have if they are all listed.
+    pub widest: usize,
 }
 
 impl Components {

@@ -59,18 +59,14 @@ pub(crate) struct Moves {
 }
 
 impl Moves {
-    /// Makes room for the movers of every plan.
-    pub fn prepare(&mut self, plans: &Plans) {
-        self.by_plan.resize_with(plans.len(), Vec::new);
-    }
-
+    /// The list to add a plan's movers to. Ask once for each plan of a round.
     #[inline]
-    pub fn push(&mut self, plan: PlanId, mover: Mover) {
-        let movers = &mut self.by_plan[plan.index()];
-        if movers.is_empty() {
-            self.plans.push(plan);
+    pub fn movers(&mut self, plan: PlanId) -> &mut Vec<Mover> {
+        if self.by_plan.len() <= plan.index() {
+            self.by_plan.resize_with(plan.index() + 1, Vec::new);
         }
-        movers.push(mover);
+        self.plans.push(plan);
+        &mut self.by_plan[plan.index()]
     }
 
     /// For changes to single entities, with data from and to the pending values.
@@ -92,11 +88,15 @@ impl Moves {
         mut missing: impl FnMut(Entity, StateIx),
     ) {
         let Self { data, by_plan, batcher, .. } = self;
-        let is_crowd = |plan: &PlanId| by_plan[plan.index()].len() >= batch::FEWEST;
+        let is_crowd =
+            |&id: &PlanId| batch::pays(by_plan[id.index()].len(), components.widest, &plans[id]);
         if !components.listed.is_empty() && self.plans.iter().any(is_crowd) {
             homes.discover::<M>(shape, sets, world);
             batcher.begin(homes);
             for &plan in &self.plans {
+                if !batch::pays(by_plan[plan.index()].len(), components.widest, &plans[plan]) {
+                    continue;
+                }
                 batcher.group::<M>(world, homes, (plan, &plans[plan]), &mut by_plan[plan.index()]);
             }
             batcher.apply(components, plans, world, by_plan, data);

@@ -62,19 +62,23 @@ impl Populations {
         }
     }
 
-    /// Notes one entity's step, from one set of markers to another.
+    /// Notes one entity's step from one set of markers to another.
     #[inline]
-    pub fn note_entity(&mut self, plan: &Plan, place: Place, from: SetId, to: SetId) {
-        if from != to {
-            self.by_markers[from.index()].0 -= 1;
-            self.add(to, 1);
-        }
+    pub fn note_markers(&mut self, from: SetId, to: SetId) {
+        self.by_markers[from.index()].0 -= 1;
+        self.add(to, 1);
+    }
+
+    /// Notes the states without a marker that one entity's step leaves and enters.
+    #[inline]
+    pub fn note_unmarked(&mut self, plan: &Plan, place: Place) {
         plan.unmarked
             .iter()
             .for_each(|&(state, is_entered)| self.set_bit(state, place, is_entered));
     }
 
-    /// Notes how many of those steps have taken a plan.
+    /// Notes how many entities have taken a plan.
+    #[inline]
     pub fn note_plan(&mut self, plan: &Plan, count: u32) {
         plan.entries.iter().for_each(|entry| self.counts[entry.0.index()] += count);
         plan.exits.iter().for_each(|exit| self.counts[exit.0.index()] -= count);

@@ -145,10 +145,26 @@ fn list_members<M: Machine>(
 fn deliver_normal<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &Scratch, count: usize) {
     let Scratch { inbox, kinds, recipients, audiences, .. } = scratch;
     let (mut unserved, mut sizes) = (&recipients[..], audiences.iter());
-    for (index, (target, class, slot)) in inbox.iter().take(count).enumerate() {
-        if index % AHEAD == 0 {
-            rounds.game.prefetch(inbox.targets[index..count].iter().copied());
+    let is_plain =
+        !inbox.is_mixed && kinds.iter().all(|&kind| rounds.game.shape[kind].values.is_empty());
+    let (mut index, mut fetched) = (0, 0);
+    while index < count {
+        if index == fetched {
+            fetched = count.min(index + AHEAD);
+            rounds.game.prefetch(inbox.targets[index..fetched].iter().copied());
         }
+        if is_plain {
+            let message = |&slot: &Slot| Message::in_inbox(slot, kinds[usize::from(slot.column)]);
+            let targets = inbox.targets[index..fetched].iter().copied();
+            index +=
+                rounds.submit_run(targets.zip(inbox.slots[index..fetched].iter().map(message)));
+            if index == fetched {
+                continue;
+            }
+        }
+        let (target, class, slot) =
+            (inbox.targets[index], inbox.classes[index], inbox.slots[index]);
+        index += 1;
         match class {
             Class::Normal => rounds.submit_mail(target, open(&rounds.game, kinds, slot)),
             Class::Broadcast(_) => {

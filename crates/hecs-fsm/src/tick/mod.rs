@@ -3,6 +3,7 @@
 //! Each phase has a file. It makes [steps](step) and hands them to the [rounds](round), which
 //! [choose] their edges, carry out the [transition]s and see to the [follow-ups](follow_up).
 
+mod agents;
 mod audit;
 mod choose;
 mod data;

@@ -4,6 +4,7 @@
 //! Before game code decides one, all earlier steps are finished, and it is then taken alone.
 
 use super::{
+    agents,
     choose::{self, Choice},
     follow_up::Lanes,
     game::Game,
@@ -16,7 +17,7 @@ use crate::{
     log::{Event, Fate},
     mail::Message,
     moves::{Moves, Populations},
-    store::{Flags, What},
+    store::{Entities, Flags, What},
 };
 use alloc::vec::Vec;
 use hecs::Entity;
@@ -38,6 +39,7 @@ pub(crate) struct Round {
     /// Entities that hooks have stopped, to start again at the end of the phase.
     pub(super) restarting: Vec<Entity>,
     pub(super) choosing: choose::Scratch,
+    pub(super) moving: agents::Scratch,
     pub(super) carrying: transition::Scratch,
 }
 
@@ -86,15 +88,11 @@ impl<M: Machine> Rounds<'_, '_, M> {
         self.finish_if_full();
     }
 
-    /// The same for a step that nothing can have overtaken, with a short cut for the commonest case:
-    /// the table has its transition, and the entity has nothing else under way.
+    /// The same for a step that nothing can have overtaken, with a short cut.
     #[inline(always)]
     pub fn submit_fresh(&mut self, step: Step, key: Key) {
-        let entities = &self.game.store.entities;
-        if let Some(place) = entities.find(step.entity)
-            && !entities.has(place, Flags::BUSY.or(Flags::WAITING))
-            && let Some(Reaction::Take(transition)) =
-                self.plans.reaction(entities.active(place), key)
+        if let Some((place, transition)) =
+            short_cut(&self.game.store.entities, self.plans, step.entity, key)
             && !self.game.log.trace.is_on()
             && self.game.is_alive(step.entity)
         {
@@ -110,7 +108,18 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
     }
 
-    #[inline(always)]
+    /// Takes some or none of the first of these messages by the short cut, and counts them.
+    #[inline]
+    pub fn submit_run(&mut self, mail: impl Iterator<Item = (Entity, Message)>) -> usize {
+        if self.game.is_unaudited || self.game.log.trace.is_on() {
+            return 0;
+        }
+        let count = self.round.add_mail(&mut self.game.store.entities, self.plans, mail);
+        self.finish_if_full();
+        count
+    }
+
+    #[inline]
     pub fn submit_mail(&mut self, entity: Entity, message: Message) {
         self.submit_fresh(
             Step::message(entity, Input::Mail, message),
@@ -322,31 +331,66 @@ impl<M: Machine> Rounds<'_, '_, M> {
 
     #[inline(always)]
     pub(super) fn join(&mut self, step: Step, place: Place, lane: u32, to: Transition, late: u64) {
-        let (Transition { plan, to, needs: own }, entities) = (to, &mut self.game.store.entities);
-        let needs = &mut self.round.needs;
-        needs.add(own);
-        if entities.has(place, Flags::STACKED) {
-            needs.add(Needs::EXITS);
+        let first_slot = if to.needs.has(Needs::DATA) { self.reserve_slots(to.plan) } else { 0 };
+        let decided = Decided { late, lane, first_slot, ..Decided::new(&step, place, to) };
+        self.round.add(&mut self.game.store.entities, decided, to.needs);
+    }
+}
+
+impl Round {
+    #[inline(always)]
+    fn add(&mut self, entities: &mut Entities, step: Decided, needs: Needs) {
+        self.needs.add(needs);
+        if entities.has(step.place, Flags::STACKED) {
+            self.needs.add(Needs::EXITS);
         }
-        if lane != NO_LANE || entities.has(place, Flags::WAITING) {
-            needs.add(Needs::FOLLOW_UP);
+        if step.lane != NO_LANE || entities.has(step.place, Flags::WAITING) {
+            self.needs.add(Needs::FOLLOW_UP);
         }
-        entities.set(place, Flags::BUSY, true);
-        let first_slot = if own.has(Needs::DATA) { self.reserve_slots(plan) } else { 0 };
-        let (Step { entity, message, cause, .. }, has_exited, vanishes) = (step, false, false);
-        let decided = Decided {
-            entity,
-            message,
-            late,
-            place,
-            plan,
-            to,
-            lane,
-            first_slot,
-            cause,
-            has_exited,
-            vanishes,
-        };
-        self.round.steps.push(decided);
+        entities.set(step.place, Flags::BUSY, true);
+        self.steps.push(step);
+    }
+
+    /// Adds messages for as long as the short cut serves them and there is room, and counts them.
+    /// As a function of its own, it can keep all that it borrows in registers.
+    #[inline(never)]
+    fn add_mail(
+        &mut self,
+        entities: &mut Entities,
+        plans: &Plans,
+        mail: impl Iterator<Item = (Entity, Message)>,
+    ) -> usize {
+        let before = self.steps.len();
+        for (entity, message) in mail.take(ROUND - before - self.queued.len()) {
+            let Some((place, to)) =
+                short_cut(entities, plans, entity, Key::message(message.kind()))
+            else {
+                break;
+            };
+            self.add(
+                entities,
+                Decided::new(&Step::message(entity, Input::Mail, message), place, to),
+                to.needs,
+            );
+        }
+        self.steps.len() - before
+    }
+}
+
+/// The commonest case: the table has the transition, and the entity has nothing else under way.
+/// The table has none that brings data.
+#[inline(always)]
+fn short_cut(
+    entities: &Entities,
+    plans: &Plans,
+    entity: Entity,
+    key: Key,
+) -> Option<(Place, Transition)> {
+    let place = entities
+        .find(entity)
+        .filter(|&place| !entities.has(place, Flags::BUSY.or(Flags::WAITING)))?;
+    match plans.reaction(entities.active(place), key)? {
+        Reaction::Take(transition) => Some((place, transition)),
+        _ => None,
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     base::{Cause, Deadline, EdgeIx, Place, StateIx},
-    chart::{Plan, PlanId, SetId, Way},
+    chart::{Plan, PlanId, SetId, Transition, Way},
     hooks::Situation,
     mail::Message,
     store::What,
@@ -72,6 +72,24 @@ pub(super) struct Decided {
 }
 
 impl Decided {
+    #[inline(always)]
+    pub fn new(step: &Step, place: Place, Transition { plan, to, .. }: Transition) -> Self {
+        let (Step { entity, message, cause, .. }, has_exited, vanishes) = (*step, false, false);
+        Self {
+            entity,
+            message,
+            late: 0,
+            place,
+            plan,
+            to,
+            lane: NO_LANE,
+            first_slot: 0,
+            cause,
+            has_exited,
+            vanishes,
+        }
+    }
+
     #[inline]
     pub fn situation<'a>(&self, plan: &'a Plan, index: usize) -> Situation<'a> {
         let situation = Situation::new(self.entity, self.place, self.message, self.cause);

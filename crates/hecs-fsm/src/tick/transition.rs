@@ -2,16 +2,15 @@
 
 use super::{Rounds, game::Game, step::Decided};
 use crate::{
-    base::{Agent, Clock, EdgeIx, FaultKind, Kind, Machine, Place, StateIx},
-    chart::{Call, Done, Moment, Needs, Plan, PlanId, Question},
+    base::{EdgeIx, Kind, Machine, Place, StateIx},
+    chart::{Call, Done, Moment, Needs, Plan, Question},
     hooks::{Action, Recipient, Situation},
     log::Taken,
     mail::Message,
-    moves::{Lookup, Mover},
     store::{Flags, Frame},
 };
 use alloc::vec::Vec;
-use core::{mem, ptr};
+use core::mem;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -19,11 +18,6 @@ pub(super) struct Scratch {
     by_edge: Vec<Vec<u32>>,
     edges: Vec<EdgeIx>,
     recipients: Vec<Recipient>,
-    /// The steps whose entities have been despawned on the way.
-    gone: Vec<usize>,
-    /// By plan, how many steps take it, and the plans that any does.
-    taken: Vec<u32>,
-    plans_taken: Vec<PlanId>,
     pub states: Vec<StateIx>,
     pub frame: Frame,
     pub messages: Vec<Message>,
@@ -59,13 +53,12 @@ impl<M: Machine> Rounds<'_, '_, M> {
         if needs.has(Needs::RECORDS) {
             self.update_records(&steps);
         }
-        let first_change = self.game.log.changes.entries.len();
         self.move_entities(&mut steps);
         if needs.has(Needs::ENTRIES) {
             self.enter(&steps);
         }
-        if self.game.log.trace.wants_changes() {
-            self.trace_changes(first_change);
+        if needs.has(Needs::MOVE) {
+            self.log_changes(&steps);
         }
         self.settle(&mut steps, needs);
         steps.clear();
@@ -117,90 +110,6 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
     }
 
-    /// Updates the agents and the entity table, and then the archetypes.
-    fn move_entities(&mut self, steps: &mut [Decided]) {
-        let Game { chart, shape, world, store, log, homes, is_suspect, .. } = &mut self.game;
-        let (plans, now) = (&*self.plans, store.time.now);
-        self.moves.prepare(plans);
-        let mut agents = Lookup::<&mut Agent<M>>::new(world, steps.len());
-        let Scratch { gone, taken, plans_taken, .. } = &mut self.round.carrying;
-        taken.resize(plans.len(), 0);
-        for (index, step) in steps.iter().enumerate() {
-            let plan = &plans[step.plan];
-            if plan.changes_state() {
-                let Some(agent) = agents.get(step.entity) else {
-                    gone.push(index);
-                    continue;
-                };
-                if let Some((leaf, moment)) = plan.leaf {
-                    if agent.previous_ix() == leaf {
-                        let (states, stay) =
-                            ([agent.state(), shape.id(leaf)], agent.in_state_for(now));
-                        log.flapping.note(step.entity, step.cause, states, stay);
-                    }
-                    let entered = match moment {
-                        Moment::Resume => agent.entered(now),
-                        _ => now.since(Clock { nanos: step.late, ticks: 0 }),
-                    };
-                    *agent = Agent::new(shape.tag, leaf, agent.state().ix(), entered);
-                }
-                let markers = plans.markers(store.entities.set_active(step.place, step.to));
-                self.populations.note_entity(plan, step.place, markers, plans.markers(step.to));
-                if plan.needs.has(Needs::RELABEL) && !step.vanishes {
-                    let (Decided { entity, first_slot, .. }, address) =
-                        (*step, ptr::from_ref(agent).addr());
-                    self.moves.push(step.plan, Mover { entity, address, markers, first_slot });
-                }
-                let kind = step.message.map_or(Kind::OTHER, Message::kind);
-                log.changes.entries.push(Taken {
-                    entity: step.entity,
-                    plan: step.plan,
-                    kind,
-                    cause: step.cause,
-                });
-            }
-            if taken[step.plan.index()] == 0 {
-                plans_taken.push(step.plan);
-            }
-            taken[step.plan.index()] += 1;
-        }
-        for id in plans_taken.drain(..) {
-            let count = mem::take(&mut taken[id.index()]);
-            self.populations.note_plan(&plans[id], count);
-            plans[id].edges.iter().for_each(|edge| log.traffic[edge.index()] += u64::from(count));
-        }
-        drop(agents);
-        let missing = |entity, state| {
-            log.fault(shape, entity, state, FaultKind::MarkerMissing);
-            *is_suspect = true;
-        };
-        self.moves.apply::<M>(
-            (shape, &chart.components, plans),
-            (homes, &mut store.sets),
-            world,
-            missing,
-        );
-        for at in 0..self.round.carrying.gone.len() {
-            self.abandon(&mut steps[self.round.carrying.gone[at]]);
-        }
-        self.round.carrying.gone.clear();
-        self.moves.data.slots.clear();
-    }
-
-    /// Ends the step of an entity that a hook has despawned, and its life.
-    #[cold]
-    fn abandon(&mut self, step: &mut Decided) {
-        let lane = self.lane_of(step);
-        self.round.lanes.set_ready(lane);
-        let plan = mem::replace(&mut step.plan, PlanId::NONE);
-        self.moves.data.discard(step.first_slot, self.plans[plan].loads.len());
-        self.note_despawn(
-            step.entity,
-            step.place,
-            if step.has_exited { plan } else { PlanId::NONE },
-        );
-    }
-
     fn enter(&mut self, steps: &[Decided]) {
         for (index, step) in steps.iter().enumerate() {
             let plan = &self.plans[step.plan];
@@ -224,12 +133,20 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
     }
 
-    /// Traces the changes from this one on.
-    fn trace_changes(&mut self, first: usize) {
+    fn log_changes(&mut self, steps: &[Decided]) {
         let Game { shape, store, log, .. } = &mut self.game;
-        for change in log.changes.entries[first..].iter().flat_map(|t| t.changes(shape, self.plans))
-        {
-            log.trace.change(shape, store.time.now, change);
+        let (first, entries) = (log.changes.entries.len(), &mut log.changes.entries);
+        entries.extend(steps.iter().map(|step| Taken {
+            entity: step.entity,
+            plan: step.plan,
+            kind: step.message.map_or(Kind::OTHER, Message::kind),
+            cause: step.cause,
+        }));
+        if log.trace.wants_changes() {
+            for change in entries[first..].iter().flat_map(|taken| taken.changes(shape, self.plans))
+            {
+                log.trace.change(shape, store.time.now, change);
+            }
         }
     }
 }
