@@ -211,7 +211,7 @@ fn an_entity_that_an_earlier_step_despawned_is_asked_no_guard() {
 
 /// The query order after `each` entities from each of three archetypes have taken one edge.
 fn order_after_a_batch(each: u8, heap: u64, restored: bool) -> Vec<Entity> {
-    let mut game = Game::new(toggle().batch::<(u8, u16, u32)>());
+    let mut game = Game::new(toggle().cloneable::<(Go, Back)>().batch::<(u8, u16, u32)>());
     let mut held = vec![litter(heap)];
     let mut crowd = Vec::new();
     for n in 0..each {

@@ -108,7 +108,10 @@ fn a_region_gets_the_message_it_kept_and_the_others_get_it_once() {
         for holds in [false, true] {
             let (mut game, npc) = Game::started(soldier(also, holds));
             let log = [game.tell(npc, Fire), game.tell(npc, Go), game.tell(npc, Reloaded)];
-            assert_eq!(log, ["flinch", "", "bang"], "{also:?}, holding: {holds}");
+            // A state around the waiting one has its turn with that region.
+            let is_around = also == AlsoFires::Body;
+            let right = if is_around { ["", "", "flinch bang"] } else { ["flinch", "", "bang"] };
+            assert_eq!(log, right, "{also:?}, holding: {holds}");
             assert!(game.has::<Firing>(npc));
             assert_eq!((game.tick().as_str(), lost(&game.fsm)), ("", 0));
         }
@@ -135,12 +138,25 @@ fn two_regions_that_defer_a_message_each_get_it_in_their_own_time() {
 }
 
 #[test]
+fn a_parents_held_edge_is_taken_though_one_region_has_handled_the_message() {
+    let chart = chart().state::<P>(|s| {
+        s.hold_for(Ticks(2)).on::<Fire>().to::<Firing>();
+        s.state::<Body>(|s| {
+            s.parallel().state::<Arms>(|_| {});
+            s.state::<Legs>(|s| _ = s.on::<Fire>().run(|cx, _| say("flinch")(cx)));
+        });
+    });
+    let (mut game, npc) = Game::started(chart.state::<Firing>(|s| _ = s.enter(say("bang"))));
+    assert_eq!([game.tell(npc, Fire), game.tick(), game.tick()], ["flinch", "bang", ""]);
+}
+
+#[test]
 fn a_long_queue_of_deferred_jobs_is_no_runaway_chain_wherever_they_came_from() {
     for source in ["system", "hook", "mail"] {
         let chart = chart()
             .state::<A>(|s| {
                 s.defer::<Note>().on::<Go>().to::<B>();
-                s.on::<Back>().run(|cx, _| cx.raise(Note(cx.clock().ticks() as u32 - 1)));
+                s.on::<Back>().run(|cx, _| cx.raise(Note(cx.clock.ticks() as u32 - 1)));
                 if source == "system" {
                     s.system::<()>(|cx, ()| cx.raise(Note(cx.clock.ticks() as u32 - 1)));
                 }

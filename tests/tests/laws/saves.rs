@@ -213,7 +213,7 @@ fn narrowed(value: Value) -> Value {
 }
 
 #[test]
-fn a_save_needs_neither_null_nor_integers_wider_than_a_double() {
+fn a_save_goes_through_toml_and_javascript() {
     let patient =
         || alarms(&[u64::MAX, 400 * 86_400]).saved::<Note>("note").root(|s| _ = s.on::<Note>());
     let (mut game, npc) = Game::started(patient());
@@ -225,6 +225,9 @@ fn a_save_needs_neither_null_nor_integers_wider_than_a_double() {
     game.spawn();
     let save = game.fsm.save(&game.world).unwrap();
     let text = narrowed(serde_json::to_value(&save).unwrap());
-    let loaded = load(&game, patient(), &serde_json::from_value(text).unwrap()).unwrap();
-    assert_eq!(loaded.fsm.save(&loaded.world).unwrap(), save);
+    let through_toml = toml::from_str(&toml::to_string(&save).unwrap()).unwrap();
+    for travelled in [serde_json::from_value(text).unwrap(), through_toml] {
+        let loaded = load(&game, patient(), &travelled).unwrap();
+        assert_eq!(loaded.fsm.save(&loaded.world).unwrap(), save);
+    }
 }

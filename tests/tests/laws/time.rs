@@ -23,7 +23,7 @@ fn work(cx: &mut SystemCx<Npc>, worked: &mut Worked) {
 }
 
 fn work_by_hook(cx: &mut Cx<Npc>) -> HookResult {
-    let dt = cx.dt();
+    let dt = cx.dt;
     cx.get::<&mut Worked>().map(|worked| worked.add(dt))
 }
 

@@ -9,7 +9,7 @@ pub fn secs(seconds: u64) -> Duration {
 /// Every dropped message, whatever the reason.
 pub fn lost<M: Machine>(fsm: &Fsm<M>) -> u64 {
     let dropped = fsm.dropped();
-    dropped.unwanted + dropped.undeliverable + dropped.over_limit
+    dropped.unwanted + dropped.undeliverable + dropped.over_limit + dropped.discarded
 }
 
 pub fn count<T: hecs::Component>(world: &mut World) -> usize {

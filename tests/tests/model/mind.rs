@@ -1,9 +1,9 @@
 //! What hooks and guards do. The library and the model call the same code, so two entities whose
 //! hooks have run in the same order go on to make the same choices.
 
-use crate::{
+use crate::charts::{
     generate,
-    spec::{EdgeIx, StateIx, Trigger},
+    spec::{EdgeIx, Hook, Message, StateIx, Trigger},
 };
 use fastrand::Rng;
 use hecs_fsm::{Cause, Delay};
@@ -12,32 +12,6 @@ use std::time::Duration;
 /// After this many hooks in a tick an entity stops raising and closes the edges that could loop.
 const HOOKS_PER_TICK: u32 = 30;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Message {
-    /// A kind, which stands for a type, and a value. No chart names kind 3.
-    Note(u8, u32),
-    Done(StateIx),
-}
-
-impl Message {
-    pub fn random(rng: &mut Rng) -> Self {
-        let kind = rng.u8(..13) / 4;
-        Self::Note(kind, rng.u32(..if kind == 0 { 4 } else { 1000 }))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Hook {
-    Enter(StateIx),
-    Exit(StateIx),
-    Suspend(StateIx),
-    Resume(StateIx),
-    Data(StateIx),
-    /// With the time and ticks spent in the state.
-    Update(StateIx, Duration, u64),
-    Action(EdgeIx),
-}
-
 /// One call of a hook and what it saw.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
@@ -45,6 +19,8 @@ pub struct Call {
     pub cause: Cause,
     pub message: Option<Message>,
     pub markers: Vec<StateIx>,
+    /// For an update hook, the time and ticks spent in its state.
+    pub spent: Option<(Duration, u64)>,
 }
 
 /// What a hook does besides being logged.

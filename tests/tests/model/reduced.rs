@@ -60,7 +60,7 @@ fn a_change_names_the_state_that_history_returns_to_past_a_push() {
 }
 
 #[test]
-fn an_edge_to_a_suspended_state_of_another_region_still_exits_the_regions() {
+fn an_edge_to_a_suspended_state_of_another_region_changes_only_that_region() {
     let (_, world, entity) = deliver(
         |root| {
             root.parallel().state::<S<'X'>>(|s| {
@@ -74,7 +74,7 @@ fn an_edge_to_a_suspended_state_of_another_region_still_exits_the_regions() {
         },
         "12",
     );
-    assert!(world.satisfies::<(&S<'a'>, &S<'c'>)>(entity));
+    assert!(world.satisfies::<(&S<'a'>, &S<'d'>)>(entity));
 }
 
 #[test]

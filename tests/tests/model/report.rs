@@ -1,8 +1,9 @@
 //! Finds the first difference between two runs and tells its story.
 
 use crate::{
+    charts::spec::Spec,
+    mind::Call,
     script::{Frame, Order, Sight},
-    spec::Spec,
 };
 
 /// The chart, and the life of the first entity that differs up to the tick in which it does.
@@ -14,7 +15,7 @@ pub fn difference(
 ) -> Option<String> {
     let tick = (0..script.len()).find(|&tick| expected[tick] != found[tick])?;
     let entity = (0..expected[tick].len()).find(|&e| expected[tick][e] != found[tick][e])?;
-    let mut lines = chart(spec);
+    let mut lines = vec![spec.to_string()];
     for (index, frame) in script[..=tick].iter().enumerate() {
         let concerns = |order: &&Order| match order {
             Order::For(target, _) => *target == entity,
@@ -30,17 +31,11 @@ pub fn difference(
     Some(lines.join("\n"))
 }
 
-fn chart(spec: &Spec) -> Vec<String> {
-    let states = spec.states.iter().enumerate().map(|(ix, state)| format!("{ix}: {state:?}"));
-    let edges = spec.edges.iter().enumerate().map(|(ix, edge)| format!("{ix}: {edge:?}"));
-    states.chain(edges).collect()
-}
-
 fn sight(sight: &Sight) -> Vec<String> {
-    let Sight { calls, markers, state, data, changes, faults, .. } = sight;
-    let calls = calls.iter().map(|call| {
-        format!("    {:?} {:?} {:?} in {:?}", call.hook, call.cause, call.message, call.markers)
+    let Sight { calls, states, markers, state, data, changes, faults, .. } = sight;
+    let calls = calls.iter().map(|Call { hook, cause, message, markers, spent }| {
+        format!("    {hook:?} {cause:?} {message:?} in {markers:?} {spent:?}")
     });
-    let end = format!("  => {markers:?} {state:?} {data:?} {changes:?} {faults:?}");
+    let end = format!("  => {states:?} {markers:?} {state:?} {data:?} {changes:?} {faults:?}");
     calls.chain([end]).collect()
 }

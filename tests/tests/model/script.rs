@@ -1,9 +1,11 @@
 //! What the game does between ticks, and what it can see after each.
 
 use crate::{
-    generate,
-    mind::{Call, Dice, Message},
-    spec::{Spec, StateIx},
+    charts::{
+        generate,
+        spec::{Message, Spec, StateIx},
+    },
+    mind::{Call, Dice},
 };
 use fastrand::Rng;
 use hecs_fsm::{Cause, Delay, FaultKind};
@@ -45,6 +47,8 @@ pub enum Deed {
 pub struct Sight {
     pub calls: Vec<Call>,
     pub exists: bool,
+    /// The active states, with a marker or without.
+    pub states: Vec<StateIx>,
     pub markers: Vec<StateIx>,
     /// What its `Agent` says.
     pub state: Option<StateIx>,

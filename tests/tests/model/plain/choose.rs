@@ -1,12 +1,8 @@
 //! Which edges a step takes: SCXML's selection, with deferral and holds.
 
 use super::{Actor, Occasion, Waiting, Way, route::Route};
-use crate::{
-    mind::Message,
-    spec::{EdgeIx, Hold, Motion, ROOT, StateIx, Trigger},
-};
+use crate::charts::spec::{EdgeIx, Hold, Message, Motion, ROOT, StateIx, Trigger};
 use hecs_fsm::{Cause, FaultKind};
-use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
@@ -20,6 +16,24 @@ pub enum Outcome {
     Changed,
 }
 
+/// What a state and those inside it have done with a message.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Answer {
+    Took,
+    Passed,
+    Keeps,
+}
+
+/// One message on its way out from the innermost states.
+struct Search {
+    /// `None` in a look for immediate edges.
+    message: Option<Message>,
+    served: Vec<StateIx>,
+    routes: Vec<Route>,
+    /// The states that keep it, each with the state that holds, if it is held.
+    keepers: Vec<(StateIx, Option<StateIx>)>,
+}
+
 impl Actor<'_> {
     pub(super) fn source(&self, way: Way) -> StateIx {
         match way {
@@ -30,60 +44,111 @@ impl Actor<'_> {
     }
 
     pub(super) fn receive(&mut self, message: Message) -> Outcome {
-        self.occasion = Occasion { message: Some(message), ..Cause::Message.into() };
-        let (mut routes, mut deferred) = (Vec::new(), false);
-        for leaf in self.leaves() {
-            for state in self.spec.lineage(leaf) {
-                let mut edges = self.spec.states[state].edges.iter().copied();
-                if let Some(edge) = edges.find(|&e| self.wants(e, message) && self.is_open(e)) {
-                    routes.push(self.route(Way::Edge(edge)));
-                    break;
-                }
-                let defers = self.spec.states[state].defers;
-                if matches!(message, Message::Note(kind, _) if Some(kind) == defers) {
-                    deferred = true;
-                    break;
-                }
-            }
-        }
-        if deferred && routes.is_empty() {
-            self.wait(Waiting::Deferred(message));
-        }
-        self.step(routes)
+        self.offer(message, Vec::new(), None)
     }
 
-    pub(super) fn take_immediate(&mut self) -> Outcome {
+    pub(super) fn offer(
+        &mut self,
+        message: Message,
+        served: Vec<StateIx>,
+        place: Option<u64>,
+    ) -> Outcome {
+        self.occasion = Occasion { message: Some(message), ..Cause::Message.into() };
+        self.search(Some(message), served, place)
+    }
+
+    fn search(
+        &mut self,
+        message: Option<Message>,
+        served: Vec<StateIx>,
+        place: Option<u64>,
+    ) -> Outcome {
+        let mut search = Search { message, served, routes: Vec::new(), keepers: Vec::new() };
+        if self.is_running() {
+            self.ask(ROOT, &mut search);
+        }
+        let Search { mut served, routes, mut keepers, .. } = search;
+        let is_region =
+            |&state: &StateIx| state != ROOT && self.spec.states[self.parent(state)].parallel;
+        served.extend(
+            routes.iter().filter_map(|it| self.spec.lineage(self.source(it.way)).find(is_region)),
+        );
+        keepers.retain(|keeper| !routes.iter().any(|route| self.exits(route, keeper.0)));
+        let holders = keepers.iter().filter_map(|keeper| keeper.1).collect();
+        let is_waiting = self.waiting.values().any(|it| matches!(it, Waiting::Immediate(_)));
+        match message {
+            _ if keepers.is_empty() => {}
+            Some(message) => self.wait(Waiting::Mail { message, holders, served }, place),
+            None if is_waiting => {}
+            None => self.wait(Waiting::Immediate(holders), place),
+        }
+        self.take(&routes)
+    }
+
+    fn ask(&self, state: StateIx, search: &mut Search) -> Answer {
+        let declared = &self.spec.states[state];
+        if search.served.contains(&state) {
+            return Answer::Took;
+        }
+        let answers = self.active_children(state).into_iter().map(|child| self.ask(child, search));
+        // A message goes further out if any region lets it pass and none keeps it.
+        if let Some(answer) = answers.max().filter(|&it| it != Answer::Passed) {
+            return answer;
+        }
+        let mut edges = declared.edges.iter().copied();
+        if let Some(edge) = edges.find(|&e| self.wants(e, search.message) && self.is_open(e)) {
+            let route = self.route(Way::Edge(edge));
+            if self.is_idle(&route) {
+                return Answer::Passed;
+            }
+            // Inner states and earlier regions are asked first, and so win.
+            let is_shared = |&state: &StateIx| {
+                self.exits(&route, state) && search.routes.iter().any(|won| self.exits(won, state))
+            };
+            if self.active.keys().any(is_shared) {
+                return Answer::Took;
+            }
+            let Some(holder) = self.holder(&route) else {
+                search.routes.push(route);
+                return Answer::Took;
+            };
+            search.keepers.push((state, Some(holder)));
+        } else if matches!(search.message, Some(Message::Note(kind, _)) if Some(kind) == declared.defers)
+        {
+            search.keepers.push((state, None));
+        } else {
+            return Answer::Passed;
+        }
+        Answer::Keeps
+    }
+
+    /// Each region's innermost open immediate edge.
+    pub(super) fn take_immediate(&mut self, place: Option<u64>) -> Outcome {
         self.occasion = Occasion { lateness: self.occasion.lateness, ..Cause::Immediate.into() };
-        let first_open = |state: StateIx| {
-            let mut edges = self.spec.states[state].edges.iter().copied();
-            edges.find(|&e| self.spec.edges[e].trigger == Trigger::Immediate && self.is_open(e))
-        };
-        let from_leaf = |leaf| {
-            let open = self.spec.lineage(leaf).filter_map(first_open);
-            open.map(|edge| self.route(Way::Edge(edge))).find(|route| !self.is_idle(route))
-        };
-        let routes = self.leaves().into_iter().filter_map(from_leaf).collect();
-        self.step(routes)
+        self.search(None, Vec::new(), place)
     }
 
     /// Tries one given way: a timeout, a condition, a request, or something that was held.
-    pub(super) fn attempt(&mut self, way: Way, occasion: Occasion) -> Outcome {
+    pub(super) fn attempt(&mut self, way: Way, occasion: Occasion, place: Option<u64>) -> Outcome {
         self.occasion = occasion;
-        if !self.is_in(self.source(way)) || matches!(way, Way::Edge(edge) if !self.is_open(edge)) {
+        if !self.is_in(self.source(way)) {
             return Outcome::Refused;
         }
-        let route = self.route(way);
-        if self.is_idle(&route) { Outcome::Idle } else { self.step(vec![route]) }
+        let (route, is_open) = (self.route(way), !matches!(way, Way::Edge(e) if !self.is_open(e)));
+        if is_open && self.hold(&route, place) {
+            return Outcome::Held;
+        }
+        self.stay(self.source(way)).timeouts.retain(|timeout| Way::Edge(timeout.1) != way);
+        match is_open {
+            false => Outcome::Refused,
+            true if self.is_idle(&route) => Outcome::Idle,
+            true => self.take(&[route]),
+        }
     }
 
-    /// The guard of a held way is asked only on release.
-    pub(super) fn release(&mut self, way: Way, occasion: Occasion) -> Outcome {
-        self.occasion = occasion;
-        if self.hold(&self.route(way)) { Outcome::Held } else { self.attempt(way, occasion) }
-    }
-
-    fn wants(&self, edge: EdgeIx, message: Message) -> bool {
+    fn wants(&self, edge: EdgeIx, message: Option<Message>) -> bool {
         let edge = &self.spec.edges[edge];
+        let Some(message) = message else { return edge.trigger == Trigger::Immediate };
         match (edge.trigger, message) {
             (Trigger::AnyMessage, _) => true,
             (Trigger::Note(wanted), Message::Note(kind, _)) => wanted == kind,
@@ -102,71 +167,48 @@ impl Actor<'_> {
     fn is_idle(&self, route: &Route) -> bool {
         matches!(self.occasion.cause, Cause::Condition | Cause::Immediate)
             && !route.targets.is_empty()
-            && route.domains.is_empty()
+            && route.tops.is_empty()
     }
 
-    fn step(&mut self, mut routes: Vec<Route>) -> Outcome {
+    fn take(&mut self, routes: &[Route]) -> Outcome {
         if routes.is_empty() {
             return Outcome::Refused;
         }
-        routes = self.without_conflicts(routes);
-        routes.retain(|route| !self.hold(route));
-        if routes.is_empty() {
-            return Outcome::Held;
-        }
-        let empty_pops = routes.iter().filter(|route| self.pops_nothing(route)).count();
+        let pops_nothing =
+            |it: &&Route| self.motion(it) == Some(&Motion::Pop) && it.tops.is_empty();
+        let empty_pops = routes.iter().filter(pops_nothing).count();
         self.sight.faults.extend(vec![FaultKind::EmptyStack; empty_pops]);
-        self.transition(&routes);
-        let stays = routes.iter().all(|route| route.domains.is_empty());
+        self.transition(routes);
+        let stays = routes.iter().all(|route| route.tops.is_empty());
         if stays { Outcome::Acted } else { Outcome::Changed }
     }
 
-    /// SCXML's `removeConflictingTransitions`.
-    fn without_conflicts(&self, routes: Vec<Route>) -> Vec<Route> {
-        let (mut seen, mut kept) = (Vec::new(), Vec::<Route>::new());
-        for route in routes {
-            if seen.contains(&route.way) {
-                continue;
-            }
-            seen.push(route.way);
-            let conflicts = |other: &Route| other.exits.iter().any(|s| route.exits.contains(s));
-            let yields =
-                |other: &Route| self.spec.encloses(self.source(other.way), self.source(route.way));
-            if kept.iter().filter(|other| conflicts(other)).all(yields) {
-                kept.retain(|other| !conflicts(other));
-                kept.push(route);
-            }
-        }
-        kept
-    }
-
-    /// Puts the way aside if a state that it would leave is holding, and tells whether it did.
-    fn hold(&mut self, route: &Route) -> bool {
+    fn holder(&self, route: &Route) -> Option<StateIx> {
         let forced = match route.way {
             Way::Edge(edge) => self.spec.edges[edge].forced,
             Way::Request(..) => false,
             Way::Force(_) => true,
         };
-        let is_held = !forced && route.exits.iter().any(|&state| self.is_holding(state));
-        // Each message waits, but a condition is polled again and any other way waits only once.
-        let is_same = |waiting: &Waiting| matches!(waiting, Waiting::Held(w, _) if *w == route.way);
-        let waits = match self.occasion.cause {
-            Cause::Message => true,
-            Cause::Condition => false,
-            _ => !self.waiting.iter().any(is_same),
-        };
-        if is_held && waits {
-            let occasion = Occasion { lateness: Duration::ZERO, ..self.occasion };
-            self.wait(Waiting::Held(route.way, occasion));
+        let mut inner_first = self.active.keys().rev().copied();
+        inner_first.find(|&state| !forced && self.exits(route, state) && self.is_holding(state))
+    }
+
+    /// Puts the way aside if a state that it would leave is holding, and tells whether one is.
+    fn hold(&mut self, route: &Route, place: Option<u64>) -> bool {
+        let Some(holder) = self.holder(route) else { return false };
+        // A condition is polled again, and any other way waits only once.
+        if self.occasion.cause != Cause::Condition && !self.is_held(route.way) {
+            self.wait(Waiting::Way(route.way, self.occasion.cause, vec![holder]), place);
         }
-        is_held
+        true
     }
 
-    fn wait(&mut self, waiting: Waiting) {
-        self.waiting.insert(self.waiting.len() - self.behind_retried, waiting);
+    fn wait(&mut self, waiting: Waiting, place: Option<u64>) {
+        let place = place.unwrap_or_else(|| self.next_serial());
+        self.waiting.insert(place, waiting);
     }
 
-    fn is_holding(&self, state: StateIx) -> bool {
+    pub(super) fn is_holding(&self, state: StateIx) -> bool {
         match self.spec.states[state].hold {
             None => false,
             Some(Hold::WhileBusy) => self.mind.dice.is_busy(state, self.now.ticks),
@@ -174,9 +216,5 @@ impl Actor<'_> {
                 !self.now.has_reached(self.active[&state].entered.after(delay))
             }
         }
-    }
-
-    fn pops_nothing(&self, route: &Route) -> bool {
-        self.motion(route) == Some(&Motion::Pop) && route.domains.is_empty()
     }
 }

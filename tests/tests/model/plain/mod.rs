@@ -1,14 +1,17 @@
 //! The model: the rules of a tick, applied to one entity at a time, with no ECS and no batching.
 
 mod choose;
+mod follow_up;
 mod route;
+mod stack;
 mod tick;
+mod timeouts;
 mod transition;
 
 use crate::{
-    mind::{Call, Effect, Hook, Message, Mind},
+    charts::spec::{EdgeIx, Hook, Message, ROOT, Spec, StateIx},
+    mind::{Call, Effect, Mind},
     script::{Deed, Frame, Order, Sight},
-    spec::{EdgeIx, ROOT, Spec, StateIx},
 };
 use hecs_fsm::{Cause, Delay};
 use std::{
@@ -17,10 +20,12 @@ use std::{
     time::Duration,
 };
 
+const STALL: Duration = Duration::from_millis(250);
+
 /// Plays the script and returns what is to be seen of each entity after each tick.
 pub fn play(spec: &Spec, script: &[Frame]) -> Vec<Vec<Sight>> {
     let mut actors: Vec<Actor> = Vec::new();
-    let mut now = Time::default();
+    let (mut now, mut pulse) = (Time::default(), Pulse::default());
     let mut sights = Vec::new();
     for frame in script {
         let mut post: Vec<Post> = Vec::new();
@@ -43,8 +48,10 @@ pub fn play(spec: &Spec, script: &[Frame]) -> Vec<Vec<Sight>> {
                 }
             }
         }
+        let is_stall = frame.dt > STALL && frame.dt > 2 * pulse.dt;
+        pulse = Pulse { dt: frame.dt, is_stall };
         now = Time { time: now.time + frame.dt, ticks: now.ticks + 1 };
-        actors.iter_mut().filter(|actor| actor.exists).for_each(|actor| actor.tick(now));
+        actors.iter_mut().filter(|actor| actor.exists).for_each(|actor| actor.tick(now, pulse));
         (0..actors.len()).for_each(|index| hand_over(&mut actors, index));
         sights.push(actors.iter_mut().map(Actor::sight).collect());
     }
@@ -60,6 +67,12 @@ fn hand_over(actors: &mut [Actor], sender: usize) {
 struct Time {
     time: Duration,
     ticks: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pulse {
+    dt: Duration,
+    is_stall: bool,
 }
 
 /// When something is due. Those in time sort before those in ticks.
@@ -94,10 +107,17 @@ enum Post {
 
 /// One stay in a state, from entry to exit.
 struct Stay {
-    /// Tells it from the state's other stays.
+    /// Later stays have higher ones.
     serial: u64,
+    /// When it began, not counting suspensions.
     entered: Time,
-    timeouts: Vec<(Due, EdgeIx)>,
+    /// How many times the systems have run during it.
+    runs: u64,
+    /// The tick from which its timeouts in ticks count.
+    first_tick: u64,
+    /// A timeout has entered it again, which need not wait for the systems a second time.
+    is_repeat: bool,
+    timeouts: Vec<(Delay, EdgeIx)>,
     data: Option<u64>,
     /// What pushes have suspended inside this state.
     stack: Vec<Suspended>,
@@ -106,6 +126,8 @@ struct Stay {
 struct Suspended {
     serial: u64,
     since: Time,
+    /// The last tick whose systems had run by then.
+    last_run: u64,
     stays: BTreeMap<StateIx, Stay>,
 }
 
@@ -132,16 +154,22 @@ impl From<Cause> for Occasion {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Waiting {
-    Deferred(Message),
-    Held(Way, Occasion),
+    /// `served` lists the regions that have handled it.
+    Mail {
+        message: Message,
+        holders: Vec<StateIx>,
+        served: Vec<StateIx>,
+    },
+    Way(Way, Cause, Vec<StateIx>),
+    Immediate(Vec<StateIx>),
 }
 
 /// What the game, a system or a condition asks of the last phase.
 enum Ask {
     Go(Way, Cause),
-    Raise(Message),
+    Raise(StateIx, Message),
 }
 
 struct Actor<'s> {
@@ -149,6 +177,9 @@ struct Actor<'s> {
     index: usize,
     mind: Mind,
     now: Time,
+    pulse: Pulse,
+    /// The last tick whose systems have run.
+    last_run: u64,
     exists: bool,
     /// The state that its `Start` names, with the root for the initial one.
     start: Option<StateIx>,
@@ -163,9 +194,8 @@ struct Actor<'s> {
     reminders: Vec<(Due, u64, Message)>,
     latest_reminder: Option<u64>,
     raised: VecDeque<Message>,
-    waiting: Vec<Waiting>,
-    /// How many wait behind the one being retried, which keeps its place if it must wait again.
-    behind_retried: usize,
+    /// By a serial that gives the order of arrival.
+    waiting: BTreeMap<u64, Waiting>,
     asks: VecDeque<Ask>,
     sight: Sight,
 }
@@ -177,6 +207,8 @@ impl<'s> Actor<'s> {
             index,
             mind,
             now,
+            pulse: Pulse::default(),
+            last_run: now.ticks,
             exists: true,
             start: Some(at.unwrap_or(ROOT)),
             active: BTreeMap::new(),
@@ -189,8 +221,7 @@ impl<'s> Actor<'s> {
             reminders: Vec::new(),
             latest_reminder: None,
             raised: VecDeque::new(),
-            waiting: Vec::new(),
-            behind_retried: 0,
+            waiting: BTreeMap::new(),
             asks: VecDeque::new(),
             sight: Sight::default(),
         }
@@ -230,6 +261,17 @@ impl<'s> Actor<'s> {
         self.active.keys().copied().filter(is_leaf).collect()
     }
 
+    fn age(&self, state: StateIx) -> (Duration, u64) {
+        let since = self.active[&state].entered;
+        (self.now.time - since.time, self.now.ticks - since.ticks)
+    }
+
+    fn mark(&mut self, states: impl IntoIterator<Item = StateIx>) {
+        let is_marked = |&state: &StateIx| self.spec.states[state].slot.is_some();
+        self.markers = states.into_iter().filter(is_marked).collect();
+        self.markers.sort_unstable();
+    }
+
     fn next_serial(&mut self) -> u64 {
         self.serial += 1;
         self.serial
@@ -240,7 +282,13 @@ impl<'s> Actor<'s> {
             return;
         }
         let Occasion { cause, message, .. } = self.occasion;
-        let call = Call { hook, cause, message, markers: self.markers.clone() };
+        let spent = match hook {
+            // The root's hooks are told the time in the innermost state.
+            Hook::Update(ROOT) => Some(self.age(self.leaves()[0])),
+            Hook::Update(state) => Some(self.age(state)),
+            _ => None,
+        };
+        let call = Call { hook, cause, message, markers: self.markers.clone(), spent };
         if let Some(effect) = self.mind.run(call) {
             self.apply(effect);
         }
@@ -271,6 +319,7 @@ impl<'s> Actor<'s> {
         let data = self.active.iter().filter_map(|(&state, stay)| Some((state, stay.data?)));
         Sight {
             exists: true,
+            states: self.active.keys().copied().skip(1).collect(),
             markers: self.markers.clone(),
             state: self.leaves().first().copied(),
             data: data.collect(),

@@ -1,15 +1,15 @@
-//! Which states a transition exits and enters, after the W3C algorithm for SCXML.
+//! Which states a transition exits and enters. Entry follows the W3C algorithm for SCXML.
 
 use super::{Actor, Way};
-use crate::spec::{EdgeIx, Motion, ROOT, StateIx, Target};
+use crate::charts::spec::{EdgeIx, Motion, ROOT, StateIx, Target};
 use std::collections::BTreeSet;
 
+#[derive(Clone)]
 pub struct Route {
     pub way: Way,
     pub targets: Vec<Target>,
-    /// The states that stay active while everything inside them is replaced.
-    pub domains: BTreeSet<StateIx>,
-    pub exits: Vec<StateIx>,
+    /// The outermost states that are left. Each is replaced by a sibling or entered again.
+    pub tops: BTreeSet<StateIx>,
 }
 
 /// SCXML's entry set, with the initial and history edges that were followed.
@@ -27,51 +27,76 @@ impl<'s> Actor<'s> {
 
     pub(super) fn route(&self, way: Way) -> Route {
         let only = |state| vec![Target::State(state)];
-        let (targets, domains) = match way {
-            Way::Request(_, to) | Way::Force(to) => (only(to), self.least_domains(&[to])),
-            Way::Edge(edge) => {
-                let targets = match self.spec.edges[edge].motion {
-                    Motion::Go(ref targets) => targets.clone(),
-                    Motion::Push(to) => only(to),
-                    Motion::Computed => only(self.mind.dice.target(edge, self.spec.states.len())),
-                    Motion::Pop => Vec::new(),
-                };
-                let domains = self.domains(edge, &self.effective(&targets));
-                (targets, domains)
-            }
+        let mut route = Route { way, targets: Vec::new(), tops: BTreeSet::new() };
+        route.targets = match way {
+            Way::Request(_, to) | Way::Force(to) => only(to),
+            Way::Edge(edge) => match self.spec.edges[edge].motion {
+                Motion::Go(ref targets) => targets.clone(),
+                Motion::Push(to) => only(to),
+                Motion::Computed => only(self.mind.dice.target(edge, self.spec.states.len())),
+                Motion::Pop => Vec::new(),
+            },
         };
-        let is_replaced = |&state: &StateIx| domains.iter().any(|&d| self.spec.encloses(d, state));
-        let exits = self.active.keys().copied().filter(is_replaced).collect();
-        Route { way, targets, domains, exits }
-    }
-
-    fn domains(&self, edge: EdgeIx, targets: &[StateIx]) -> BTreeSet<StateIx> {
-        let (spec, edge) = (self.spec, &self.spec.edges[edge]);
-        if edge.motion == Motion::Pop {
+        let (spec, source) = (self.spec, self.source(way));
+        let reenters = matches!(way, Way::Edge(edge) if spec.edges[edge].reenter);
+        let mut left = Vec::new();
+        for to in self.effective(&route.targets) {
+            let nearest = spec.lineage(to).find(|&state| self.is_in(state)).unwrap_or(ROOT);
+            if nearest != to {
+                left.extend(self.active_children(nearest));
+            } else if reenters {
+                left.push(to);
+            }
+        }
+        if reenters && source == ROOT {
+            left.extend(self.active_children(ROOT));
+        } else if reenters {
+            left.push(source);
+        }
+        if self.motion(&route) == Some(&Motion::Pop) {
             // Each region pops its own pushes.
-            let is_related = |s| spec.contains(s, edge.source) || spec.contains(edge.source, s);
-            return self.latest_push(is_related).into_iter().collect();
+            let is_related = |s| spec.contains(s, source) || spec.contains(source, s);
+            left.extend(
+                self.latest_push(is_related).into_iter().flat_map(|s| self.active_children(s)),
+            );
         }
-        let is_within_reach = |&to: &StateIx| self.is_in(to) || spec.contains(edge.source, to);
-        if !edge.reenter && targets.iter().all(is_within_reach) {
-            return self.least_domains(targets);
-        }
-        // SCXML's least common compound ancestor.
-        let mut compound = spec.lineage(edge.source).skip(1).filter(|&s| !spec.states[s].parallel);
-        let common = compound.find(|&s| targets.iter().all(|&to| spec.encloses(s, to)));
-        [common.unwrap_or(ROOT)].into()
+        let is_top = |&state: &StateIx| !left.iter().any(|&other| spec.encloses(other, state));
+        route.tops = left.iter().copied().filter(is_top).collect();
+        route
     }
 
-    /// Of the active states that `wanted` picks, the one with the latest push inside it.
-    pub(super) fn latest_push(&self, wanted: impl Fn(StateIx) -> bool) -> Option<StateIx> {
-        let tops = self.active.iter().filter_map(|(&s, stay)| Some((stay.stack.last()?.serial, s)));
-        tops.filter(|top| wanted(top.1)).max().map(|top| top.1)
+    pub(super) fn active_children(&self, state: StateIx) -> Vec<StateIx> {
+        self.spec.states[state].children.iter().copied().filter(|&it| self.is_in(it)).collect()
     }
 
-    /// The domains that exit only what must change.
-    fn least_domains(&self, targets: &[StateIx]) -> BTreeSet<StateIx> {
-        let inactive = targets.iter().filter(|&&to| !self.is_in(to));
-        inactive.filter_map(|&to| self.spec.lineage(to).find(|&s| self.is_in(s))).collect()
+    pub(super) fn exits(&self, route: &Route, state: StateIx) -> bool {
+        route.tops.iter().any(|&top| self.spec.contains(top, state))
+    }
+
+    pub(super) fn parent(&self, state: StateIx) -> StateIx {
+        self.spec.states[state].parent.expect("the root is never left")
+    }
+
+    /// Whether `state` lies where `top` is being replaced.
+    pub(super) fn is_in_place_of(&self, top: StateIx, state: StateIx) -> bool {
+        let parent = self.parent(top);
+        self.spec.contains(top, state)
+            || !self.spec.states[parent].parallel && self.spec.encloses(parent, state)
+    }
+
+    /// What takes the place of the route's tops.
+    pub(super) fn add_entry(&self, route: &Route, entry: &mut Entry) {
+        let (mut targets, named) = (route.targets.clone(), self.effective(&route.targets));
+        let is_unnamed = |&&top: &&StateIx| !named.iter().any(|&to| self.is_in_place_of(top, to));
+        targets.extend(route.tops.iter().filter(is_unnamed).map(|&top| Target::State(top)));
+        let mut whole = Entry::default();
+        self.add_targets(&targets, ROOT, &mut whole);
+        let is_new = |&s: &StateIx| route.tops.iter().any(|&top| self.is_in_place_of(top, s));
+        entry.defaults.extend(whole.defaults.into_iter().filter(|&edge| {
+            let source = self.spec.edges[edge].source;
+            is_new(&source) || route.targets.contains(&Target::HistoryOf(source))
+        }));
+        entry.states.extend(whole.states.into_iter().filter(is_new));
     }
 
     /// SCXML's `getEffectiveTargetStates`.

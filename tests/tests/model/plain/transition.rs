@@ -1,134 +1,117 @@
 //! Carrying out a step: exits, actions, the move, entries.
 
 use super::{
-    Actor, Ask, Due, Occasion, Stay, Suspended, Time, Waiting, Way,
+    Actor, Ask, Stay, Time, Waiting, Way,
     route::{Entry, Route},
+    stack::{Stays, beneath},
 };
-use crate::{
-    mind::{Hook, Message},
-    spec::{EdgeIx, Motion, ROOT, StateIx, Target, Trigger},
-};
-use hecs_fsm::{Delay, History};
+use crate::charts::spec::{EdgeIx, Hook, Message, Motion, ROOT, StateIx, Target};
+use hecs_fsm::{Cause, History};
 use std::{
     collections::{BTreeMap, BTreeSet},
     mem,
     time::Duration,
 };
 
-/// Lateness up to this is always made up by the next timeout.
-const ALWAYS_MADE_UP: Duration = Duration::from_millis(100);
-
 impl Actor<'_> {
     pub(super) fn enter_from_outside(&mut self, at: StateIx) {
         let mut entry = Entry::default();
         self.add_targets(&[Target::State(at)], ROOT, &mut entry);
-        self.enter(&entry, BTreeMap::new());
+        self.enter(&entry, Stays::new(), &[]);
         let to = self.leaf_near(&self.leaves(), ROOT, at);
         self.sight.changes.push((None, to, self.occasion.cause));
     }
 
     pub(super) fn exit_everything(&mut self) {
         self.sight.changes.push((self.leaves().first().copied(), None, self.occasion.cause));
-        self.unwind(|_| true);
         let stays = mem::take(&mut self.active);
         self.exit_all(stays);
         self.markers.clear();
     }
 
     pub(super) fn transition(&mut self, routes: &[Route]) {
-        let leaves_before = self.leaves();
+        let (before, leaves_before): (Vec<_>, _) =
+            (self.active.keys().copied().collect(), self.leaves());
         let resumed = self.leave(routes);
+        let mut entry = Entry::default();
+        let goes = |route: &&Route| self.motion(route) != Some(&Motion::Pop);
+        let moving = routes.iter().filter(|route| !route.tops.is_empty());
+        moving.filter(goes).for_each(|route| self.add_entry(route, &mut entry));
+        self.end_overtaken(routes, &entry.states);
+
         let edges = routes.iter().filter_map(|route| match route.way {
             Way::Edge(edge) => Some(edge),
             _ => None,
         });
         edges.collect::<BTreeSet<_>>().into_iter().for_each(|edge| self.act(edge));
 
-        let mut entry = Entry::default();
-        for route in routes.iter().filter(|route| !route.domains.is_empty()) {
-            let mut whole = Entry::default();
-            self.add_targets(&route.targets, ROOT, &mut whole);
-            let is_new = |&s: &StateIx| route.domains.iter().any(|&d| self.spec.encloses(d, s));
-            entry.defaults.extend(whole.defaults.into_iter().filter(|&edge| {
-                let source = self.spec.edges[edge].source;
-                is_new(&source) || route.targets.contains(&Target::HistoryOf(source))
-            }));
-            entry.states.extend(whole.states.into_iter().filter(is_new));
-        }
         entry.states.extend(resumed.keys());
-        self.enter(&entry, resumed);
+        if self.occasion.cause == Cause::Timeout && self.would_burst(&entry.states) {
+            self.occasion.lateness = Duration::ZERO;
+        }
+        self.enter(&entry, resumed, &before);
 
         for route in routes {
             let targets = self.effective(&route.targets);
-            for &domain in &route.domains {
-                let aim = targets.iter().find(|&&target| self.spec.encloses(domain, target));
-                let from = self.leaf_near(&leaves_before, domain, self.source(route.way));
-                let to = self.leaf_near(&self.leaves(), domain, *aim.unwrap_or(&domain));
+            for &top in &route.tops {
+                let aim = targets.iter().find(|&&target| self.is_in_place_of(top, target));
+                let from = self.leaf_near(&leaves_before, top, self.source(route.way));
+                let to = self.leaf_near(&self.leaves(), top, *aim.unwrap_or(&ROOT));
                 self.sight.changes.push((from, to, self.occasion.cause));
             }
         }
     }
 
-    /// The leaf by which a change names one side: in `state` if any is, else the first in `domain`.
-    fn leaf_near(&self, leaves: &[StateIx], domain: StateIx, state: StateIx) -> Option<StateIx> {
-        let inside = leaves.iter().copied().filter(|&leaf| self.spec.contains(domain, leaf));
+    /// The leaf by which a change names one side: in `state` if any is, else the first in the
+    /// place of `top`.
+    fn leaf_near(&self, leaves: &[StateIx], top: StateIx, state: StateIx) -> Option<StateIx> {
+        let inside =
+            leaves.iter().copied().filter(|&it| top == ROOT || self.is_in_place_of(top, it));
         inside.min_by_key(|&leaf| !self.spec.contains(state, leaf))
     }
 
-    /// Undoes the pushes inside the states about to exit, so that what they suspended exits too.
-    fn unwind(&mut self, will_exit: impl Fn(StateIx) -> bool) {
-        while let Some(domain) = self.latest_push(&will_exit) {
-            let stays = self.take_inside(domain);
-            self.exit_all(stays);
-            let resumed = self.pop(domain);
-            self.active.extend(resumed);
-            self.markers = self.active.keys().copied().skip(1).collect();
-        }
-    }
-
-    fn take_inside(&mut self, domain: StateIx) -> BTreeMap<StateIx, Stay> {
-        self.active.extract_if(.., |&state, _| self.spec.encloses(domain, state)).collect()
-    }
-
     /// Exits or suspends what the routes replace, and returns the stays that they resume.
-    fn leave(&mut self, routes: &[Route]) -> BTreeMap<StateIx, Stay> {
+    fn leave(&mut self, routes: &[Route]) -> Stays {
+        // Nothing that was asked for or held outlives its source.
+        let (mut asks, mut waiting) = (mem::take(&mut self.asks), mem::take(&mut self.waiting));
+        let stays = |source| !routes.iter().any(|route| self.exits(route, source));
+        asks.retain(|ask| match *ask {
+            Ask::Go(way, _) => stays(self.source(way)),
+            Ask::Raise(source, _) => stays(source),
+        });
+        waiting.retain(|_, it| !matches!(*it, Waiting::Way(way, ..) if !stays(self.source(way))));
+        (self.asks, self.waiting) = (asks, waiting);
+
         let mut moves: Vec<_> = routes
             .iter()
-            .flat_map(|route| route.domains.iter().map(move |&d| (d, route)))
+            .flat_map(|route| route.tops.iter().map(move |&top| (top, route)))
             .collect();
-        moves.sort_by_key(|&(domain, _)| domain);
-        let exiting = moves.iter().filter(|it| !matches!(self.motion(it.1), Some(Motion::Push(_))));
-        let (spec, domains): (_, Vec<_>) = (self.spec, exiting.map(|it| it.0).collect());
-        self.unwind(|state| domains.iter().any(|&domain| spec.encloses(domain, state)));
+        moves.sort_by_key(|&(top, _)| top);
 
         // Pushes of one step share a serial, so the later region counts as the later push.
-        let (serial, mut resumed) = (self.next_serial(), BTreeMap::new());
-        for (domain, route) in moves.into_iter().rev() {
-            let stays = self.take_inside(domain);
+        let (serial, mut resumed) = (self.next_serial(), Stays::new());
+        for (top, route) in moves.into_iter().rev() {
+            let stays = self.take_in_place_of(top);
             match self.motion(route) {
-                Some(Motion::Push(_)) => self.suspend(domain, stays, serial),
+                Some(Motion::Push(_)) => self.suspend(self.parent(top), stays, serial),
                 Some(Motion::Pop) => {
                     self.exit_all(stays);
-                    resumed.extend(self.pop(domain));
+                    resumed.extend(self.pop(self.parent(top)));
                 }
                 _ => self.exit_all(stays),
             }
         }
-        // Neither a held edge nor a request outlives its source.
-        let mut asks = mem::take(&mut self.asks);
-        asks.retain(|ask| !matches!(*ask, Ask::Go(way, _) if self.is_left(way, routes)));
-        self.asks = asks;
-        let mut waiting = mem::take(&mut self.waiting);
-        waiting.retain(|w| !matches!(*w, Waiting::Held(way, _) if self.is_left(way, routes)));
-        self.waiting = waiting;
         resumed
     }
 
-    fn is_left(&self, way: Way, routes: &[Route]) -> bool {
-        routes.iter().any(|route| route.exits.contains(&self.source(way)))
+    fn take_in_place_of(&mut self, top: StateIx) -> Stays {
+        let all = mem::take(&mut self.active).into_iter();
+        let (taken, kept) = all.partition(|stay| self.is_in_place_of(top, stay.0));
+        self.active = kept;
+        taken
     }
 
-    fn exit_all(&mut self, stays: BTreeMap<StateIx, Stay>) {
+    pub(super) fn exit_all(&mut self, stays: Stays) {
         let spec = self.spec;
         for &owner in stays.keys() {
             let Some((depth, _)) = spec.states[owner].history else { continue };
@@ -138,46 +121,16 @@ impl Actor<'_> {
                     spec.encloses(owner, state) && spec.states[state].children.is_empty()
                 }
             };
-            self.remembered.insert(owner, stays.keys().copied().filter(is_kept).collect());
+            self.remembered
+                .insert(owner, beneath(spec, &stays, owner).into_iter().filter(is_kept).collect());
         }
-        stays.into_keys().rev().for_each(|state| self.hook(Hook::Exit, state));
+        for (state, stay) in stays.into_iter().rev() {
+            stay.stack.into_iter().rev().for_each(|push| self.end_push(push));
+            self.hook(Hook::Exit, state);
+        }
     }
 
-    fn suspend(&mut self, domain: StateIx, mut stays: BTreeMap<StateIx, Stay>, serial: u64) {
-        stays.keys().rev().for_each(|&state| self.hook(Hook::Suspend, state));
-        // A timeout that is held back pauses like any other, with nothing left to run.
-        for waiting in &self.waiting {
-            if let Waiting::Held(Way::Edge(edge), Occasion { cause: hecs_fsm::Cause::Timeout, .. }) =
-                *waiting
-                && let Some(stay) = stays.get_mut(&self.spec.edges[edge].source)
-            {
-                stay.timeouts.push((Due::Tick(self.now.ticks), edge));
-            }
-        }
-        let suspended = Suspended { serial, since: self.now, stays };
-        self.stay(domain).stack.push(suspended);
-    }
-
-    /// The stays of the latest push, with their times moved on by the length of the pause.
-    fn pop(&mut self, domain: StateIx) -> BTreeMap<StateIx, Stay> {
-        let Suspended { since, mut stays, .. } =
-            self.stay(domain).stack.pop().expect("a pop's domain has a stack");
-        let (time, ticks) = (self.now.time - since.time, self.now.ticks - since.ticks);
-        for stay in stays.values_mut() {
-            stay.serial = self.next_serial();
-            stay.entered =
-                Time { time: stay.entered.time + time, ticks: stay.entered.ticks + ticks };
-            for (due, _) in &mut stay.timeouts {
-                match due {
-                    Due::Time(at) => *at = (*at).max(since.time) + time,
-                    Due::Tick(at) => *at = (*at).max(since.ticks) + ticks,
-                }
-            }
-        }
-        stays
-    }
-
-    fn enter(&mut self, entry: &Entry, mut resumed: BTreeMap<StateIx, Stay>) {
+    fn enter(&mut self, entry: &Entry, mut resumed: Stays, before: &[StateIx]) {
         let spec = self.spec;
         let mut data = BTreeMap::new();
         for &state in &entry.states {
@@ -187,9 +140,7 @@ impl Actor<'_> {
             }
         }
 
-        self.markers = self.active.keys().chain(&entry.states).copied().collect();
-        self.markers.retain(|&state| state != ROOT);
-        self.markers.sort_unstable();
+        self.mark(self.active.keys().chain(&entry.states).copied().collect::<Vec<_>>());
 
         // A history's owner may have stayed active, and so have no entry to follow.
         let is_unentered = |&&edge: &&EdgeIx| !entry.states.contains(&spec.edges[edge].source);
@@ -201,8 +152,11 @@ impl Actor<'_> {
                 continue;
             }
             let stay = Stay {
+                entered: Time { time: self.now.time - self.occasion.lateness, ..self.now },
                 serial: self.next_serial(),
-                entered: self.now,
+                runs: 0,
+                first_tick: self.now.ticks,
+                is_repeat: self.occasion.cause == Cause::Timeout && before.contains(&state),
                 timeouts: self.timeouts(state),
                 data: data.remove(&state),
                 stack: Vec::new(),
@@ -215,25 +169,6 @@ impl Actor<'_> {
                 self.announce_done(state);
             }
         }
-    }
-
-    fn timeouts(&self, state: StateIx) -> Vec<(Due, EdgeIx)> {
-        let lateness = self.occasion.lateness;
-        let timeout = |&edge: &EdgeIx| {
-            let delay = match self.spec.edges[edge].trigger {
-                Trigger::After(delay) => delay,
-                Trigger::AfterComputed => self.mind.dice.delay(edge, self.now.ticks),
-                _ => return None,
-            };
-            let due = match delay {
-                Delay::Time(time) if lateness <= time.max(ALWAYS_MADE_UP) => {
-                    Due::Time(self.now.time - lateness + time)
-                }
-                _ => self.now.after(delay),
-            };
-            Some((due, edge))
-        };
-        self.spec.states[state].edges.iter().filter_map(timeout).collect()
     }
 
     fn announce_done(&mut self, reached: StateIx) {
@@ -256,11 +191,7 @@ impl Actor<'_> {
         }
     }
 
-    fn stay(&mut self, state: StateIx) -> &mut Stay {
-        self.active.get_mut(&state).expect("a domain stays active")
-    }
-
-    fn hook(&mut self, hook: fn(StateIx) -> Hook, state: StateIx) {
+    pub(super) fn hook(&mut self, hook: fn(StateIx) -> Hook, state: StateIx) {
         if self.spec.states[state].hooked {
             self.call(hook(state));
         }

@@ -1,12 +1,15 @@
 //! The context that the library's hooks borrow, and the hooks themselves.
 
-use super::types::{Note, has_marker, with_note};
 use crate::{
-    mind::{Call, Effect, Hook, Message, Mind},
-    spec::{ROOT, Spec, StateIx},
+    charts::{
+        declare::Cast,
+        spec::{EdgeIx, Hook, Message, ROOT, Spec, StateIx},
+        types::{self, with_note},
+    },
+    mind::{Call, Dice, Effect, Mind, Wish},
 };
-use hecs::{Entity, EntityRef};
-use hecs_fsm::{Cx, Delay, Done, Machine, MailHandle, Mailbox, StateId};
+use hecs::Entity;
+use hecs_fsm::{Cx, Delay, Done, HookResult, Machine, MailHandle, Mailbox, StateId, SystemCx};
 use std::collections::HashMap;
 
 pub struct Subject;
@@ -37,14 +40,6 @@ impl Game<'_> {
         self.ids.iter().position(|&other| other == id).map_or(ROOT, |position| position + 1)
     }
 
-    /// Asks hecs, not the machine.
-    pub fn markers(&self, entity: EntityRef) -> Vec<StateIx> {
-        let is_marked = |&state: &StateIx| {
-            self.spec.states[state].slot.is_some_and(|slot| has_marker(entity, slot))
-        };
-        (0..self.spec.states.len()).filter(is_marked).collect()
-    }
-
     pub fn remind(&mut self, mail: &mut Mailbox, entity: Entity, delay: Delay, message: Message) {
         let handle = with_note!(message, note => mail.send_after(entity, delay, note));
         self.latest_reminders.insert(entity, handle);
@@ -57,14 +52,22 @@ impl Game<'_> {
     }
 }
 
-pub fn mind<'a>(cx: &'a Cx<Subject>) -> &'a Mind {
+fn mind<'a>(cx: &'a Cx<Subject>) -> &'a Mind {
     &cx.context.minds[&cx.entity]
 }
 
-pub fn call(cx: &mut Cx<Subject>, hook: Hook) {
+fn call(cx: &mut Cx<Subject>, hook: Hook) {
     let entity = cx.entity;
-    let markers = cx.context.markers(cx.world.entity(entity).expect("no hook runs once despawned"));
-    let call = Call { hook, cause: cx.cause(), message: message(cx), markers };
+    let found = cx.world.entity(entity).expect("no hook runs once despawned");
+    let done = cx.message::<Done>().ok().map(|done| Message::Done(cx.context.index(done.0)));
+    let spent = matches!(hook, Hook::Update(_)).then(|| cx.in_state_for());
+    let call = Call {
+        hook,
+        cause: cx.cause(),
+        message: types::note(cx).map(|note| note.0).or(done),
+        markers: types::markers(cx.context.spec, found),
+        spent: spent.map(|spent| (spent.time(), spent.ticks())),
+    };
     let partner = cx.context.entities[mind(cx).partner];
     cx.context.order.push((entity, hook));
     match cx.context.minds.get_mut(&entity).and_then(|mind| mind.run(call)) {
@@ -82,11 +85,43 @@ pub fn call(cx: &mut Cx<Subject>, hook: Hook) {
     }
 }
 
-fn message(cx: &Cx<Subject>) -> Option<Message> {
-    (cx.message::<Note<0>>().map(Message::from))
-        .or_else(|_| cx.message::<Note<1>>().map(Message::from))
-        .or_else(|_| cx.message::<Note<2>>().map(Message::from))
-        .or_else(|_| cx.message::<Note<3>>().map(Message::from))
-        .or_else(|_| cx.message::<Done>().map(|done| Message::Done(cx.context.index(done.0))))
-        .ok()
+impl Cast for Subject {
+    type Body = Dice;
+
+    fn hook(cx: &mut Cx<Self>, hook: Hook) {
+        call(cx, hook);
+    }
+
+    fn data(cx: &mut Cx<Self>, state: StateIx) -> HookResult<u64> {
+        call(cx, Hook::Data(state));
+        Ok(mind(cx).count)
+    }
+
+    fn guard(cx: &mut Cx<Self>, edge: EdgeIx) -> bool {
+        mind(cx).guard(edge, cx.context.spec.edges[edge].trigger, cx.clock.ticks())
+    }
+
+    fn is_busy(cx: &mut Cx<Self>, state: StateIx) -> bool {
+        mind(cx).dice.is_busy(state, cx.clock.ticks())
+    }
+
+    fn delay(cx: &mut Cx<Self>, edge: EdgeIx) -> Delay {
+        mind(cx).dice.delay(edge, cx.clock.ticks())
+    }
+
+    fn target(cx: &mut Cx<Self>, edge: EdgeIx) -> StateId {
+        cx.context.id(mind(cx).dice.target(edge, cx.context.spec.states.len()))
+    }
+
+    fn system(cx: &mut SystemCx<Self>, dice: &mut Dice, state: StateIx) {
+        match dice.wish(state, cx.clock.ticks()).zip(cx.context.spec.states[state].system) {
+            Some((Wish::Request, to)) => cx.request(cx.context.id(to)),
+            Some((Wish::Raise(message), _)) => with_note!(message, note => cx.raise(note)),
+            None => {}
+        }
+    }
+
+    fn condition(cx: &mut SystemCx<Self>, dice: &Dice, edge: EdgeIx) -> bool {
+        dice.condition(edge, cx.clock.ticks())
+    }
 }

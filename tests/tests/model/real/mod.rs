@@ -1,19 +1,22 @@
 //! Plays a script with the library, on a real world.
 
-mod declare;
+mod components;
 mod game;
-mod types;
 
 use crate::{
-    mind::{Dice, Hook, Mind},
+    charts::{
+        declare,
+        spec::{Hook, Spec, StateIx},
+        types::{self, with_note},
+    },
+    mind::{Dice, Mind},
     script::{Deed, Frame, Order, Sight},
-    spec::{Spec, StateIx},
 };
+use components::{Index, MOVED_IN_BATCHES, Name, Oddity};
 use game::{Game, Subject};
 use hecs::{Entity, World};
-use hecs_fsm::{Agent, Change, Fault, Faults, Fsm, Limits, Save, Start, WorldCopier};
+use hecs_fsm::{Agent, Change, Fault, Faults, Fsm, Limits, Save, Start, Take, WorldCopier};
 use std::{collections::HashMap, mem, time::Duration};
-use types::{Index, MOVED_IN_BATCHES, Name, Oddity, with_note};
 
 /// Ways to run a script that must not change its outcome.
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,7 +87,9 @@ struct Player<'a> {
 }
 
 fn machine(spec: &Spec, setup: Setup) -> Fsm<Subject> {
-    let mut fsm = Fsm::new(declare::chart(spec, setup.batched));
+    let chart = declare::chart(spec);
+    let chart = if setup.batched { chart.batch::<(Index, Dice, Take<Name>)>() } else { chart };
+    let mut fsm = Fsm::new(chart.build().unwrap());
     fsm.set_limits(Limits { chain: 10_000, stack: 10_000, deferred: 10_000, ..Limits::default() });
     fsm
 }
@@ -206,17 +211,18 @@ impl<'a> Player<'a> {
         assert_eq!(entity.get::<&Index>().unwrap().0, index);
         assert_eq!(entity.get::<&Name>().unwrap().0, index.to_string());
 
-        let (game, data) = (&self.game, types::data(entity));
-        let states = game.spec.states.iter().enumerate();
+        let game = &self.game;
+        let states = self.fsm.inspect(&self.world, handle).unwrap_or_default().states;
         let faults = self.faults.iter().filter(|fault| fault.entity == Some(handle));
         let ix = |id| game.index(id);
         let changes = changes.iter().filter(|change| change.entity == handle);
         Sight {
             calls,
             exists: true,
-            markers: game.markers(entity),
+            states: states.iter().map(|state| ix(state.0)).collect(),
+            markers: types::markers(game.spec, entity),
             state: entity.get::<&Agent<Subject>>().map(|agent| ix(agent.state())),
-            data: states.filter_map(|(ix, state)| Some((ix, data[state.slot?]?))).collect(),
+            data: types::data(game.spec, entity),
             changes: changes.map(|it| (it.from.map(ix), it.to.map(ix), it.cause)).collect(),
             faults: faults.map(|fault| fault.kind.clone()).collect(),
         }

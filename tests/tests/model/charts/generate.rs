@@ -1,6 +1,6 @@
 //! Random charts.
 
-use crate::spec::{
+use super::spec::{
     Edge, EdgeIx, Hold, Motion, PLAIN_SLOTS, ROOT, SLOTS, Spec, State, StateIx, Target, Trigger,
 };
 use fastrand::Rng;
@@ -8,7 +8,7 @@ use hecs_fsm::{Delay, History};
 use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Feature {
+pub enum Feature {
     Nesting,
     Regions,
     History,
@@ -21,13 +21,16 @@ enum Feature {
     Stack,
     Deferral,
     Holds,
+    Unmarked,
     Data,
 }
 
 /// Each chart has only some features, since the library takes shortcuts where one is unused.
-pub fn chart(rng: &mut Rng) -> Spec {
+pub fn chart(rng: &mut Rng, always: &[Feature], never: &[Feature]) -> Spec {
     let share = rng.u8(2..=10);
-    let features = (0..=Feature::Data as u8).map(|_| rng.u8(..10) < share).collect();
+    let mut features: Vec<_> = (0..=Feature::Data as u8).map(|_| rng.u8(..10) < share).collect();
+    always.iter().for_each(|&feature| features[feature as usize] = true);
+    never.iter().for_each(|&feature| features[feature as usize] = false);
     let mut generator = Generator { rng, features, spec: Spec::default() };
     generator.generate();
     generator.spec
@@ -78,7 +81,8 @@ impl Generator<'_> {
             let is_final = inside == 0 && !parallel && self.uses(Feature::Finals, 40);
             let child = self.spec.states.len();
             self.spec.states[parent].children.push(child);
-            let (parent, slot) = (Some(parent), slots.pop());
+            let (parent, slot) =
+                (Some(parent), slots.pop().filter(|_| !self.uses(Feature::Unmarked, 50)));
             self.spec.states.push(State { parent, slot, is_final, ..State::default() });
             self.grow(child, inside, slots);
             size -= 1 + inside;
@@ -108,7 +112,7 @@ impl Generator<'_> {
             hold,
             hooked: self.uses(Feature::Hooks, 80),
             updates: self.uses(Feature::Systems, 20),
-            system: (!is_root && self.uses(Feature::Systems, 25)).then(|| self.any_state()),
+            system: self.uses(Feature::Systems, 25).then(|| self.any_state()),
             defers: self.uses(Feature::Deferral, 25).then(|| self.rng.u8(..3)),
             ..std::mem::take(&mut self.spec.states[state])
         };
@@ -131,11 +135,13 @@ impl Generator<'_> {
         // The builder refuses a timeout to its own state that would not repeat.
         let must_reenter = matches!(trigger, Trigger::After(_) | Trigger::AfterComputed)
             && matches!(&motion, Motion::Go(to) if to[..] == [Target::State(source)]);
+        // It also refuses an edge that neither takes a message, nor acts, nor leads anywhere.
+        let must_act = motion == Motion::Go(Vec::new()) && !trigger.is_message();
         let edge = Edge {
             source,
             trigger,
             guarded: may_loop || trigger == Trigger::Poll || self.uses(Feature::Guards, 40),
-            acts: may_loop || self.uses(Feature::Hooks, 70),
+            acts: may_loop || must_act || self.uses(Feature::Hooks, 70),
             reenter: must_reenter
                 || matches!(&motion, Motion::Go(to) if !to.is_empty()) && self.chance(30),
             forced: self.uses(Feature::Holds, 20),
@@ -165,7 +171,7 @@ impl Generator<'_> {
             0..3 if self.uses(Feature::Immediate, 100) => Trigger::Immediate,
             3..6 if self.uses(Feature::Timeouts, 100) => Trigger::After(delay(self.rng)),
             6 if self.uses(Feature::Timeouts, 100) => Trigger::AfterComputed,
-            7..9 if source != ROOT && self.uses(Feature::Systems, 100) => Trigger::When,
+            7..9 if self.uses(Feature::Systems, 100) => Trigger::When,
             9 if self.uses(Feature::Systems, 100) => Trigger::Poll,
             10..13 if has_children && source != ROOT && self.uses(Feature::Finals, 100) => {
                 Trigger::Done
@@ -218,7 +224,7 @@ impl Generator<'_> {
 
 /// Whether `build` would refuse `later` behind an `earlier` that has no guard.
 fn shadows(earlier: Trigger, later: Trigger) -> bool {
-    use Trigger::{AnyMessage, Done, Note, Value};
-    matches!(later, Note(_) | Value(_) | AnyMessage | Done)
+    use Trigger::{AnyMessage, Note, Value};
+    later.is_message()
         && (earlier == later || matches!((earlier, later), (AnyMessage, _) | (Note(0), Value(_))))
 }
