@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     base::{Cause, EdgeIx, FaultKind, Machine, Place, StateIx},
-    chart::{Needs, PlanId, Reaction, SetId, Transition, Trigger, Way},
+    chart::{Needs, PlanId, Reaction, SetId, StateKind, Transition, Trigger, Way},
     hooks::Situation,
     log::{Fate, Refusal},
     store::{Store, What},
@@ -298,12 +298,13 @@ impl<M: Machine> Rounds<'_, '_, M> {
         waiting.retain(|&state| !plan.leaves(state));
         choice.waits |= !waiting.is_empty();
         if !waiting.is_empty() && !ways.is_empty() && search.step.message.is_some() {
-            let is_done =
-                |region: &StateIx| !waiting.iter().any(|&state| shape.contains(*region, state));
-            let regions =
-                ways.iter().map(|way| shape.lineage(way.source(shape)).take_while(is_done));
+            // Only the nearest region: its siblings may have passed the message to a waiting state.
+            let is_region =
+                |state: &StateIx| shape[shape[*state].parent].kind == StateKind::Parallel;
             states.clear();
-            states.extend(regions.filter_map(Iterator::last));
+            states.extend(
+                ways.iter().filter_map(|way| shape.lineage(way.source(shape)).find(is_region)),
+            );
             states.extend(&self.game.store.sets[choice.served]);
             states.sort();
             states.dedup();
