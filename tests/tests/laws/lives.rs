@@ -212,7 +212,8 @@ fn a_snapshot_is_in_proportion_to_the_agents_and_not_the_world() {
 fn a_state_id_of_another_chart_is_a_fault_wherever_it_is_given() {
     let doors = chart().state::<C>(|_| {}).state::<D>(|_| {}).build().unwrap();
     let (shut, open) = (doors.id(C).unwrap(), doors.id(D).unwrap());
-    let uses: [&dyn Fn(&mut Game, Entity); 5] = [
+    type Misuse<'a> = &'a dyn Fn(&mut Game, Entity);
+    let uses: [Misuse; 5] = [
         &|game, npc| game.fsm.force(npc, open),
         &|game, npc| game.fsm.request(npc, A, open),
         &|game, npc| game.fsm.request(npc, shut, B),

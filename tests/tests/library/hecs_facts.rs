@@ -5,7 +5,8 @@ use std::ptr;
 
 fn mixed_world() -> (World, Vec<Entity>) {
     let mut world = World::new();
-    let spawn = |n: u32| if n.is_multiple_of(3) { world.spawn((n, true)) } else { world.spawn((n,)) };
+    let spawn =
+        |n: u32| if n.is_multiple_of(3) { world.spawn((n, true)) } else { world.spawn((n,)) };
     let entities: Vec<_> = (0..90).map(spawn).collect();
     entities.iter().step_by(7).for_each(|&entity| world.despawn(entity).unwrap());
     (world, entities)

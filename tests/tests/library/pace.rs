@@ -81,7 +81,8 @@ fn each_entity_gets_its_own_dt_and_its_own_periods() {
         *way += cx.dt;
         *runs += 1;
     }
-    let walkers: [(fn(&mut StateBuilder<Npc, A>), [u32; 4]); 4] = [
+    type Declare = fn(&mut StateBuilder<Npc, A>);
+    let walkers: [(Declare, [u32; 4]); 4] = [
         (|s| _ = s.system(walk), [0, 100, 100, 100]),
         (|s| _ = s.par_system(walk), [0, 100, 100, 100]),
         (|s| s.system(walk).every(ms(500)), [0, 10, 20, 40]),

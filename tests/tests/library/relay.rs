@@ -90,7 +90,7 @@ fn mail_from_hooks_and_the_game_crosses_too_even_to_an_entity_about_to_start() {
 fn without_a_relay_the_mistake_is_a_fault() {
     let deeds: [fn(&mut SystemCx<Arrow>, Entity); 3] = [
         |cx, aim| cx.send(aim, Note(1)),
-        |cx, aim| _ = cx.send_after(aim, Ticks(1), Note(1)),
+        |cx, aim| cx.send_after(aim, Ticks(1), Note(1)),
         |cx, aim| cx.despawn(aim),
     ];
     for (way, deed) in deeds.into_iter().enumerate() {
@@ -159,7 +159,7 @@ fn a_system_sends_delayed_mail_within_its_own_machine() {
     let (mut game, _) = Game::started(chart().state::<A>(|s| {
         s.on::<Note>().run(log_note);
         s.par_system::<()>(|cx, ()| {
-            _ = cx.send_after(cx.entity, Ticks(3), Note(cx.clock.ticks() as u32))
+            cx.send_after(cx.entity, Ticks(3), Note(cx.clock.ticks() as u32))
         });
     }));
     assert_eq!([(); 4].map(|()| game.tick()), ["", "", "1", "2"]);

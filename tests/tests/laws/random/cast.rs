@@ -136,7 +136,11 @@ impl Cast for Citizen {
 
     fn data(cx: &mut Cx<Self>, _: StateIx) -> HookResult<u64> {
         let value = ask(cx).u64(..);
-        if cx.context.builders_fail && value % 4 == 0 { Err("no luck".into()) } else { Ok(value) }
+        if cx.context.builders_fail && value.is_multiple_of(4) {
+            Err("no luck".into())
+        } else {
+            Ok(value)
+        }
     }
 
     fn guard(cx: &mut Cx<Self>, edge: EdgeIx) -> bool {
