@@ -58,3 +58,37 @@ expect_guards 1280x720 96 1200
 faketime --exclude-monotonic -f '@2030-01-01 00:00:00 i-1' "$demo" --ticks 100 --save game
 [ "$(checksum --load game --ticks 0)" = "$(checksum --ticks 100)" ] || fail "--ticks 100 is not exact"
 echo "100 ticks under a clock that runs backwards"
+
+# Waits for the screen to pass a test.
+await() {
+    for _ in $(seq 50); do
+        import -window root shot.png
+        if "${@:2}"; then
+            echo "$1"
+            return
+        fi
+        sleep 0.2
+    done
+    fail "$1"
+}
+
+has() { [ "$(pixels "$1")" -gt "$2" ]; }
+lacks() { ! has "$@"; }
+new_state='#ff8ad8'
+error='#ff5370'
+
+cp "$root/crates/guards/guard.ron" chart.ron
+timeout 120 "$demo" --chart chart.ron --load game --ticks 1 --save edited 2>log &
+await "a chart file plays" has $patrolling 1000
+sed -i s/Patrolling/Strolling/g chart.ron
+await "a save by renaming reaches the guards" has $new_state 1000
+cp chart.ron sound.ron
+sed s/take_hit/take_hti/ sound.ron >chart.ron
+await "a broken edit shows its error" has $error 2000
+has $new_state 500 && grep -q 'chart.ron:.*take_hti' log || fail "the old chart is gone"
+cp sound.ron chart.ron
+await "mending it clears the error" lacks $error 2000
+xdotool mousemove 400 400 key n
+wait $!
+"$demo" --headless --chart chart.ron --load edited --ticks 1 >/dev/null
+echo "the edited game saves and loads"

@@ -9,25 +9,31 @@ const REACH: u64 = 900;
 /// A crowd is recorded less often, to keep the cost of a tick near that of copying this many guards.
 const GUARDS_A_TICK: u64 = 500;
 
-/// Snapshots, oldest first.
+/// A game as it was, and which edit of the chart it ran.
+pub struct Moment {
+    pub snapshot: Snapshot,
+    pub edition: u64,
+}
+
+/// Moments, oldest first.
 #[derive(Default)]
-pub struct History(VecDeque<Snapshot>);
+pub struct History(VecDeque<Moment>);
 
 impl History {
     /// Notes the game as it is before a step.
-    pub fn record(&mut self, game: &Game) -> Result<(), GameError> {
+    pub fn record(&mut self, game: &Game, edition: u64) -> Result<(), GameError> {
         let stride = 1 + game.level.roster().len() as u64 / GUARDS_A_TICK;
         if self.0.is_empty() || game.level.tick.is_multiple_of(stride) {
             if self.0.len() as u64 > REACH / stride {
                 self.0.pop_front();
             }
-            self.0.push_back(game.snapshot()?);
+            self.0.push_back(Moment { snapshot: game.snapshot()?, edition });
         }
         Ok(())
     }
 
-    /// Takes the game back to the latest snapshot, if any is left.
-    pub fn rewind(&mut self, game: &mut Game) -> Result<(), GameError> {
-        self.0.pop_back().map_or(Ok(()), |snapshot| game.restore(&snapshot))
+    /// Takes out the latest moment, if any is left.
+    pub fn pop(&mut self) -> Option<Moment> {
+        self.0.pop_back()
     }
 }

@@ -1,12 +1,16 @@
-//! A game in progress: fixed steps from uneven frames, rewinding and starting over.
+//! A game in progress: fixed steps from uneven frames, rewinding, starting over and edits.
 
 use std::time::Duration;
 
 use guards::intruder::Input;
-use guards::{Game, GameError, STEP, Snapshot};
+use guards::{Game, GameError, Guard, STEP};
+use hecs_fsm::{Chart, Swapped, Traced};
 
-use crate::history::History;
+use crate::history::{History, Moment};
 use crate::stopwatch::Stopwatch;
+
+/// Records kept in the trace.
+const TRACE: usize = 20_000;
 
 /// Something done to a [`Play`].
 pub type Action = fn(&mut Play) -> Result<(), GameError>;
@@ -35,7 +39,12 @@ pub struct Play {
     pub simulation: Meter,
     /// Steps that the run may still take, whatever is rewound or restarted.
     pub steps_left: Option<u64>,
-    opening: Snapshot,
+    /// What last went wrong under this chart. An edited chart can fault, and the game goes on.
+    pub trouble: Option<GameError>,
+    /// How many times the chart has been swapped.
+    edition: u64,
+    traced: Traced,
+    opening: Moment,
     history: History,
     /// Real time that no step has covered yet.
     owed: Duration,
@@ -44,7 +53,10 @@ pub struct Play {
 impl Play {
     pub fn new(game: Game) -> Result<Self, GameError> {
         Ok(Self {
-            opening: game.snapshot()?,
+            opening: Moment { snapshot: game.snapshot()?, edition: 0 },
+            trouble: None,
+            edition: 0,
+            traced: Traced::Nobody,
             game,
             input: Input::default(),
             simulation: Meter::default(),
@@ -54,15 +66,36 @@ impl Play {
         })
     }
 
-    /// Swaps in another game.
-    pub fn replace(&mut self, game: Game) -> Result<(), GameError> {
+    /// Does something to the game, and keeps a failure to be shown.
+    pub fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<(), GameError>) {
+        if let Err(error) = action(self) {
+            self.trouble = Some(error);
+        }
+    }
+
+    /// Starts another game with the same chart.
+    pub fn replace(&mut self, guards: u32, seed: u64) -> Result<(), GameError> {
+        let game = Game::with_chart(self.game.fsm.chart().clone(), guards, seed)?;
         *self = Self { steps_left: self.steps_left, ..Self::new(game)? };
         Ok(())
     }
 
+    /// Gives the guards another chart, which they keep through a rewind or a restart.
+    pub fn swap_chart(&mut self, chart: Chart<Guard>) -> Result<Swapped, GameError> {
+        let swapped = self.game.swap_chart(chart)?;
+        self.edition += 1;
+        self.trouble = None;
+        Ok(swapped)
+    }
+
+    pub fn trace(&mut self, traced: Traced) {
+        self.game.fsm.set_trace(traced.clone(), TRACE);
+        self.traced = traced;
+    }
+
     pub fn restart(&mut self) -> Result<(), GameError> {
-        self.history = History::default();
-        self.game.restore(&self.opening)
+        (self.history, self.trouble) = (History::default(), None);
+        return_to(&self.opening, &mut self.game, self.edition, &self.traced)
     }
 
     /// Counts a frame's worth of real time towards [`catch_up`](Self::catch_up). Whole steps left
@@ -87,12 +120,13 @@ impl Play {
 
     /// One step by the player, unless the raid is over.
     pub fn step(&mut self) -> Result<(), GameError> {
-        if self.game.outcome().is_none() {
-            self.history.record(&self.game)?;
-            self.advance(self.input)?;
-        }
+        let input = self.input;
         (self.input.strike, self.input.throw) = (false, None);
-        Ok(())
+        if self.game.outcome().is_some() {
+            return Ok(());
+        }
+        self.history.record(&self.game, self.edition)?;
+        self.advance(input)
     }
 
     /// One step by the script.
@@ -102,7 +136,8 @@ impl Play {
 
     /// One step back.
     pub fn rewind(&mut self) -> Result<(), GameError> {
-        self.history.rewind(&mut self.game)
+        let Some(moment) = self.history.pop() else { return Ok(()) };
+        return_to(&moment, &mut self.game, self.edition, &self.traced)
     }
 
     fn advance(&mut self, input: Input) -> Result<(), GameError> {
@@ -116,4 +151,21 @@ impl Play {
         self.simulation.note(began.elapsed());
         Ok(())
     }
+}
+
+/// Takes `game` back to `moment`, and leaves it running the chart of `edition`.
+fn return_to(
+    moment: &Moment,
+    game: &mut Game,
+    edition: u64,
+    traced: &Traced,
+) -> Result<(), GameError> {
+    if moment.edition == edition {
+        return game.restore(&moment.snapshot);
+    }
+    let mut past = moment.snapshot.resume()?;
+    past.swap_chart(game.fsm.chart().clone())?;
+    past.fsm.set_trace(traced.clone(), TRACE);
+    *game = past;
+    Ok(())
 }

@@ -1,4 +1,4 @@
-//! Title, playing, paused and game over: a second machine, with one entity and a borrowed context.
+//! Title, playing, paused and game over: a second machine, with one entity.
 
 use std::time::Duration;
 
@@ -44,13 +44,7 @@ struct Rewinding;
 struct Flow;
 
 impl Machine for Flow {
-    type Context<'a> = Frame<'a>;
-}
-
-struct Frame<'a> {
-    play: &'a mut Play,
-    /// The first failure of the game during this tick.
-    result: Result<(), GameError>,
+    type Context<'a> = Play;
 }
 
 fn chart() -> Result<Chart<Flow>, BuildError> {
@@ -92,13 +86,11 @@ fn chart() -> Result<Chart<Flow>, BuildError> {
 }
 
 fn act(cx: &mut Cx<Flow>, action: Action) {
-    if cx.context.result.is_ok() {
-        cx.context.result = action(cx.context.play);
-    }
+    cx.context.attempt(action);
 }
 
 fn is_over(cx: &mut Cx<Flow>) -> bool {
-    cx.context.play.game.outcome().is_some()
+    cx.context.game.outcome().is_some()
 }
 
 /// What to lay over the map.
@@ -134,9 +126,7 @@ impl Screens {
     /// Handles the commands sent, and moves `play` on by a frame that took `dt`.
     pub fn tick(&mut self, play: &mut Play, dt: Duration) -> Result<Screen, GameError> {
         play.owe(dt);
-        let mut frame = Frame { play, result: Ok(()) };
-        self.fsm.tick(&mut self.world, &mut frame, dt)?;
-        frame.result?;
+        self.fsm.tick(&mut self.world, play, dt)?;
         Ok(match play.game.outcome() {
             _ if self.shows::<Card>() => Screen::Title,
             _ if self.shows::<Uncovered>() => Screen::Script,
@@ -155,6 +145,7 @@ impl Screens {
 #[cfg(test)]
 mod tests {
     use guards::{Game, STEP};
+    use hecs_fsm::StateRef;
 
     use super::*;
 
@@ -212,6 +203,35 @@ mod tests {
             player.0.tick(&mut player.1, STEP * 8).unwrap();
         }
         assert_eq!(player.1.game.level.tick, 4);
+    }
+
+    fn swap(player: &mut Player, from: &str, to: &str) {
+        let chart = guards::vocabulary().load("edit", &guards::CHART_FILE.replace(from, to));
+        player.1.swap_chart(chart.unwrap()).unwrap();
+    }
+
+    #[test]
+    fn an_edit_outlasts_a_rewind_a_restart_and_a_new_crowd() {
+        let mut player = Player::new(10);
+        player.wait(9);
+        swap(&mut player, "Patrolling", "Strolling");
+        player.wait(10);
+        let strolling = |play: &Play| play.game.fsm.population(StateRef::named("Strolling"));
+        player.press(Command::Rewind);
+        assert_eq!((player.wait(14), strolling(&player.1)), ((Screen::Rewinding, 5), 10));
+        player.1.restart().unwrap();
+        assert_eq!((player.1.game.level.tick, strolling(&player.1)), (0, 10));
+        player.1.replace(20, 1).unwrap();
+        assert_eq!(strolling(&player.1), 20);
+        assert!(player.1.trouble.is_none());
+    }
+
+    #[test]
+    fn an_edit_that_faults_is_reported_and_the_game_goes_on() {
+        let mut player = Player::new(10);
+        swap(&mut player, r#"systems: "patrol","#, r#"systems: "swing","#);
+        assert_eq!(player.wait(5), (Screen::Playing, 6));
+        assert!(player.1.trouble.as_ref().unwrap().to_string().contains("Quarry"));
     }
 
     #[test]

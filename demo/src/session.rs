@@ -1,12 +1,14 @@
 //! The game with a player at the keys, in a window or in a page.
 
 use glam::UVec2;
-use guards::{Game, GameError};
+use guards::{Game, GameError, Guard};
+use hecs_fsm::Chart;
 use macroquad::input::{self, KeyCode};
 use macroquad::{conf::Conf, miniquad, text};
 
 use crate::controls::{self, Pointer};
 use crate::draw::batch;
+use crate::draw::notice::Notice;
 use crate::play::Play;
 use crate::screens::{Command, Screen, Screens};
 use crate::stopwatch::Stopwatch;
@@ -52,8 +54,8 @@ pub struct Session {
 impl Session {
     /// Opens on the title screen.
     pub fn new(game: Game, seed: u64) -> Result<Self, GameError> {
-        let (mut view, mut play) = (View::new(&game.level), Play::new(game)?);
-        view.inspect(&mut play.game, None);
+        let (mut view, mut play) = (View::new(&game), Play::new(game)?);
+        view.inspect(&mut play, None);
         let (screens, pointer) = (Screens::new()?, Pointer::default());
         Ok(Self { play, view, screens, pointer, seed, frame: Stopwatch::start() })
     }
@@ -64,18 +66,27 @@ impl Session {
         self.screens.send(Command::Pause);
     }
 
+    /// Gives the guards an edited chart, and says what became of them.
+    pub fn swap_chart(&mut self, chart: Chart<Guard>) -> Result<String, GameError> {
+        let swapped = self.play.swap_chart(chart)?;
+        self.view.recolour(&self.play.game);
+        self.view.notice = Some(Notice::good(format!("Chart reloaded: {swapped}")));
+        self.screens.send(Command::Edited);
+        Ok(swapped.to_string())
+    }
+
     /// Reads the controls, moves the game on and draws it.
     pub fn frame(&mut self) -> Result<Screen, GameError> {
         let Self { play, view, screens, .. } = self;
         if let Some(guards) = controls::crowd(play.game.level.roster().len() as u32) {
-            play.replace(Game::new(guards, self.seed)?)?;
+            play.attempt(|play| play.replace(guards, self.seed));
             view.show_all(&play.game.level);
-            view.inspect(&mut play.game, None);
+            view.inspect(play, None);
             screens.send(Command::NewGame);
         }
         if let Some(point) = self.pointer.update(&mut view.camera) {
             let guard = view.pick(&play.game, point);
-            view.inspect(&mut play.game, guard);
+            view.inspect(play, guard);
         }
         if input::is_key_pressed(KeyCode::Tab) {
             view.toggle_inspector();

@@ -14,6 +14,7 @@ use crate::draw::batch::Batch;
 use crate::draw::figures::Figures;
 use crate::draw::hud::{self, Bar};
 use crate::draw::map::{self, CLOSE, COMPOUND, Plot};
+use crate::draw::notice::Notice;
 use crate::draw::palette;
 use crate::play::{Meter, Play};
 use crate::screens::Screen;
@@ -32,6 +33,8 @@ pub struct View {
     wants_inspector: Option<bool>,
     /// The same for the full list of keys.
     wants_help: Option<bool>,
+    /// Word of the latest edit to the chart.
+    pub notice: Option<Notice>,
     batch: Batch,
     drawing: Meter,
     /// The time between frames. Only live play notes it: a capture has no frame rate.
@@ -39,19 +42,26 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(level: &Level) -> Self {
-        let colours = palette::looks().map(|(state, look)| (state, look.colour));
+    pub fn new(game: &Game) -> Self {
         let mut view = Self {
             camera: Camera::default(),
-            inspector: Inspector::new().text_size(13).colors(colours),
+            inspector: Inspector::new().text_size(13),
             wants_inspector: None,
             wants_help: None,
+            notice: None,
             batch: Batch::new(),
             drawing: Meter::default(),
             frame: Meter::default(),
         };
-        view.show_all(level);
+        view.show_all(&game.level);
+        view.recolour(game);
         view
+    }
+
+    /// Gives the inspector the colours that the guards have under the game's chart.
+    pub fn recolour(&mut self, game: &Game) {
+        let looks = palette::looks(game.fsm.chart());
+        self.inspector.set_colors(looks.map(|(state, look)| (state.into(), look.colour)));
     }
 
     pub fn show_all(&mut self, level: &Level) {
@@ -80,14 +90,13 @@ impl View {
 
     /// Shows `guard` in the inspector. A small garrison is all traced, so a guard has a past when
     /// it is first clicked; a crowd would flood the trace.
-    pub fn inspect(&mut self, game: &mut Game, guard: Option<Entity>) {
+    pub fn inspect(&mut self, play: &mut Play, guard: Option<Entity>) {
         self.inspector.select(guard);
-        let traced = match guard {
-            _ if game.level.roster().len() <= 1000 => Traced::Everyone,
+        play.trace(match guard {
+            _ if play.game.level.roster().len() <= 1000 => Traced::Everyone,
             Some(guard) => Traced::Only(vec![guard]),
             None => Traced::Nobody,
-        };
-        game.fsm.set_trace(traced, 20_000);
+        });
     }
 
     pub fn toggle_inspector(&mut self) {
@@ -116,15 +125,25 @@ impl View {
         let size = vec2(screen_width() - self.inspector.width(), screen_height());
         let top = Bar::readings(play, self.drawing, self.frame, size.x);
         let bottom = Bar::keys(if self.shows_help() { &HELP } else { &SHORT_HELP }, size.x);
-        self.camera.viewport =
-            Area { min: Vec2::Y * top.height, max: size - Vec2::Y * bottom.height };
+        let between = Area { min: Vec2::Y * top.height, max: size - Vec2::Y * bottom.height };
+        self.notice.take_if(|notice| notice.is_stale());
+        let trouble = play.trouble.as_ref().map(|error| {
+            let text = error.to_string();
+            Notice::bad(format!("The chart had a fault.\n{}", text.lines().next().unwrap_or("")))
+        });
+        let lasting = self.notice.as_ref().or(trouble.as_ref()).filter(|notice| notice.lasts());
+        let taken = lasting.map_or(0.0, |notice| notice.height(between));
+        self.camera.viewport = Area { max: between.max - Vec2::Y * taken, ..between };
 
         clear_background(palette::NIGHT);
         self.draw_game(&play.game);
         hud::screen(screen, self.camera.viewport);
+        if let Some(notice) = self.notice.as_ref().or(trouble.as_ref()) {
+            notice.draw(between);
+        }
         top.draw(0.0);
         hud::health(play);
-        bottom.draw(self.camera.viewport.max.y);
+        bottom.draw(between.max.y);
         self.inspector.draw(&play.game.fsm, &play.game.world);
         self.drawing.note(began.elapsed());
     }

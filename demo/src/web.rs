@@ -46,8 +46,9 @@ pub fn main() {
 
 async fn run() -> Result<(), Box<dyn Error>> {
     session::load_font()?;
-    let mut session = Session::new(Game::new(GUARDS, SEED)?, SEED)?;
-    report(json!({ "ready": "" }));
+    let chart = guards::vocabulary().load("guard.ron", guards::CHART_FILE)?;
+    let mut session = Session::new(Game::with_chart(chart, GUARDS, SEED)?, SEED)?;
+    report(json!({ "ready": null }));
     loop {
         for bytes in input::get_dropped_files().into_iter().filter_map(|file| file.bytes) {
             report(match serde_json::from_slice(&bytes)? {
@@ -67,8 +68,18 @@ fn report(message: Value) {
     miniquad::window::clipboard_set(&message.to_string());
 }
 
-fn edit(_session: &mut Session, _text: &str) -> Value {
-    json!({ "applied": "" })
+fn edit(session: &mut Session, text: &str) -> Value {
+    let refusal = |line: Option<_>, message: String| json!({ "line": line, "message": message });
+    match guards::vocabulary().load("guard.ron", text).map(|chart| session.swap_chart(chart)) {
+        Ok(Ok(moves)) => json!({ "applied": format!("The guards run this chart: {moves}") }),
+        Ok(Err(error)) => json!({ "refused": [refusal(None, error.to_string())] }),
+        Err(error) => {
+            let mistakes = error.mistakes.iter().map(|mistake| {
+                refusal(mistake.position.map(|at| at.line), mistake.kind.to_string())
+            });
+            json!({ "refused": mistakes.collect::<Value>() })
+        }
+    }
 }
 
 /// Lets the script play a new game, as `--headless` does, and pauses on its last tick.
@@ -81,7 +92,7 @@ fn stage(session: &mut Session, scene: &Scene) -> Result<String, Box<dyn Error>>
     let guards = number("guards", &scene.guards, GUARDS.into(), MAX_GUARDS.into())?;
     let seed = number("seed", &scene.seed, SEED, u64::MAX)?;
     let ticks = number("ticks", &scene.ticks, 0, MAX_SCENE / guards.max(100))?;
-    let mut game = Game::new(guards as u32, seed)?;
+    let mut game = Game::with_chart(session.play.game.fsm.chart().clone(), guards as u32, seed)?;
     for _ in 0..ticks {
         game.step(game.scripted_input())?;
     }

@@ -203,6 +203,35 @@ fn with_no_display_it_says_so_in_one_line_and_runs_headless() {
 }
 
 #[test]
+fn a_chart_file_is_played_drawn_and_saved() {
+    let demo = Demo::new();
+    fs::write(demo.0.path().join("same.ron"), guards::CHART_FILE).unwrap();
+    assert_eq!(demo.output("--headless --chart same.ron"), demo.output("--headless"));
+
+    let edited = guards::CHART_FILE.replace("Searching", "Prowling");
+    fs::write(demo.0.path().join("edited.ron"), edited).unwrap();
+    assert!(demo.output("--chart edited.ron --diagram dot").contains("Prowling"));
+    demo.checksum("--chart edited.ron --ticks 300 --save game");
+    assert_eq!(
+        demo.checksum("--chart edited.ron --ticks 300 --load game"),
+        demo.checksum("--chart edited.ron --ticks 600")
+    );
+    demo.refuses("--headless --load game", "Prowling");
+}
+
+#[test]
+fn a_bad_chart_file_exits_with_one_and_names_the_line() {
+    let demo = Demo::new();
+    demo.refuses("--headless --chart bad.ron", "bad.ron");
+    let text = guards::CHART_FILE.replace("take_hit", "take_hti");
+    let line = text.lines().position(|line| line.contains("take_hti")).unwrap() + 1;
+    fs::write(demo.0.path().join("bad.ron"), text).unwrap();
+    let Run { code, err, .. } = demo.run("--headless --chart bad.ron");
+    assert_eq!(code, Some(1));
+    assert!(err.contains(&format!("bad.ron:{line}:")) && err.contains("take_hit"), "{err}");
+}
+
+#[test]
 fn a_bad_option_is_named() {
     let demo = Demo::new();
     demo.refuses("--frobnicate", "--frobnicate");

@@ -136,6 +136,12 @@ pub fn chase(pose: &mut Pose, mind: &Mind, dt: f32) {
     travel(pose, mind.lead, RUN, dt);
 }
 
+/// Runs for the barracks. The guard chart has no use for this, but an edited one may.
+#[inline]
+pub fn flee(pose: &mut Pose, dt: f32) {
+    travel(pose, plan::BARRACKS, RUN, dt);
+}
+
 /// Whether the quarry is close enough to start a swing.
 #[inline]
 pub fn in_reach(level: &Level, pose: &Pose, post: &Post, quarry: &Quarry) -> bool {

@@ -1,7 +1,7 @@
 //! The whole game, and its fixed step.
 
 use hecs::{Entity, World};
-use hecs_fsm::{Fsm, Phase, Start};
+use hecs_fsm::{Chart, Fsm, Phase, Start, Swapped};
 
 use crate::chart::chart;
 use crate::components::{GuardBundle, Health, Pose};
@@ -28,11 +28,19 @@ impl Game {
     /// # Errors
     /// If the chart is unsound.
     pub fn new(guards: u32, seed: u64) -> Result<Self, GameError> {
+        Self::with_chart(chart()?, guards, seed)
+    }
+
+    /// Starts a game whose guards run `chart`.
+    ///
+    /// # Errors
+    /// If the guards fault as they enter its initial states.
+    pub fn with_chart(chart: Chart<Guard>, guards: u32, seed: u64) -> Result<Self, GameError> {
         let mut world = World::new();
         let mut level =
             Level::new(guards, seed, |guard| enlist(&mut world, guard, Start::default()));
         intruder::break_in(&mut world, &mut level, 0);
-        let mut fsm = Fsm::new(chart()?);
+        let mut fsm = Fsm::new(chart);
         // Starts the guards without a tick, so that the machine's clock and the level's agree.
         for phase in [Phase::Start, Phase::Requests] {
             fsm.run(phase, &mut world, &mut level)?;
@@ -47,12 +55,23 @@ impl Game {
     pub fn step(&mut self, input: Input) -> Result<(), GameError> {
         let Self { world, level, fsm } = self;
         level.tick += 1;
-        level.relieve(world, |world, guard| enlist(world, guard, Start::at(Returning)));
+        // An edited chart may have no such state.
+        let returning = fsm.chart().id(Returning);
+        let relief = || returning.map_or_else(Start::default, Start::at);
+        level.relieve(world, |world, guard| enlist(world, guard, relief()));
         intruder::step(world, level, input, |guard, deed| match deed {
             Deed::Hit(hit) => fsm.send(guard, hit),
             Deed::Noise(clue) => fsm.send(guard, clue),
         });
         Ok(fsm.tick(world, level, STEP)?)
+    }
+
+    /// Gives the guards another chart, in mid-game.
+    ///
+    /// # Errors
+    /// If they cannot be carried over to it. The game then stays as it was.
+    pub fn swap_chart(&mut self, chart: Chart<Guard>) -> Result<Swapped, GameError> {
+        Ok(self.fsm.swap_chart(&mut self.world, &mut self.level, chart)?)
     }
 
     /// The player, unless its raid is over.

@@ -1,5 +1,6 @@
 //! Joins the chart to the [`behaviour`] functions: each fetches their arguments and posts their mail.
 
+use hecs::Entity;
 use hecs_fsm::HookResult;
 
 use crate::behaviour::{self, Sighting};
@@ -52,6 +53,11 @@ pub fn chase(cx: &mut SystemCx, (pose, mind): (&mut Pose, &Mind)) {
 }
 
 #[inline]
+pub fn flee(cx: &mut SystemCx, pose: &mut Pose) {
+    behaviour::flee(pose, cx.dt);
+}
+
+#[inline]
 pub fn on_route(_: &mut SystemCx, (pose, post): (&Pose, &Post)) -> bool {
     behaviour::on_route(pose, post)
 }
@@ -77,6 +83,12 @@ pub fn note_shout(cx: &mut Cx, shout: &Shout) -> HookResult {
 pub fn shout(cx: &mut Cx) -> HookResult {
     let tell = |ally, shout| cx.mail.send(ally, shout);
     Ok(behaviour::shout(cx.world, cx.context, cx.entity, tell)?)
+}
+
+/// The quarry of a hunt that began with no sighting. With no intruder, the next glance ends it.
+pub fn intruder(cx: &mut Cx) -> HookResult<Quarry> {
+    let post = *cx.get::<&Post>()?;
+    Ok(Quarry(cx.context.intruder(&post).map_or(Entity::DANGLING, |target| target.entity)))
 }
 
 pub fn swing(cx: &mut Cx) -> HookResult {

@@ -1,6 +1,7 @@
 //! A small stealth game with no window, shared by the demo, the tests and the benchmarks.
 //!
 //! Start reading at [`chart`]. It calls the plain functions of [`behaviour`], and [`Game`] steps it.
+//! `guard.ron` is the same chart as a file, in the words of [`vocabulary`].
 //!
 //! ```
 //! use guards::{Game, states::Patrolling};
@@ -28,6 +29,7 @@ mod save;
 mod script;
 mod snapshot;
 pub mod states;
+mod vocabulary;
 
 use std::time::Duration;
 
@@ -37,6 +39,7 @@ pub use game::Game;
 pub use level::{Compound, GARRISON, Level, Outcome, Target};
 pub use machine::Guard;
 pub use snapshot::Snapshot;
+pub use vocabulary::{CHART_FILE, vocabulary};
 
 /// The fixed step: a sixtieth of a second, rounded up so that twelve of them cover a glance.
 pub const STEP: Duration = Duration::from_nanos(16_666_667);

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use hecs::{Entity, World};
-use hecs_fsm::Fsm;
+use hecs_fsm::{Chart, Fsm};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::components::{GuardBundle, Health, Intruder, IntruderBundle, Mind, Pose, Post};
-use crate::{Game, GameError, Level, chart};
+use crate::{Game, GameError, Guard, Level, chart};
 
 /// Change the number whenever [`Contents`] changes.
 const SIGNATURE: &[u8] = b"hecs-fsm guards 1\n";
@@ -53,6 +53,14 @@ impl Game {
     /// # Errors
     /// If `bytes` are anything else.
     pub fn load(bytes: &[u8]) -> Result<Self, GameError> {
+        Self::load_with_chart(chart()?, bytes)
+    }
+
+    /// Decodes a save for guards that run `chart`. A save does not hold its chart.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load), and if a guard was saved in a state that `chart` lacks.
+    pub fn load_with_chart(chart: Chart<Guard>, bytes: &[u8]) -> Result<Self, GameError> {
         let rest = bytes.strip_prefix(SIGNATURE).ok_or(GameError::NotASave)?;
         let (hash, body) = rest.split_first_chunk().ok_or(GameError::Damaged)?;
         if u64::from_le_bytes(*hash) != xxh3_64(body) {
@@ -63,7 +71,7 @@ impl Game {
         if !contents.level.fits(&mut world) {
             return Err(GameError::Impossible);
         }
-        let mut fsm = Fsm::new(chart()?);
+        let mut fsm = Fsm::new(chart);
         fsm.load(&mut world, &contents.fsm)?;
         Ok(Self { world, level: contents.level.into_owned(), fsm })
     }

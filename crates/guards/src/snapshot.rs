@@ -1,7 +1,7 @@
 //! Going back in time, for rewinding and for rollback networking.
 
 use hecs::World;
-use hecs_fsm::WorldCopier;
+use hecs_fsm::{Chart, Fsm, WorldCopier};
 
 use crate::components::IntruderBundle;
 use crate::{Game, GameError, Guard, Level};
@@ -11,6 +11,20 @@ pub struct Snapshot {
     world: World,
     level: Level,
     fsm: hecs_fsm::Snapshot<Guard>,
+    chart: Chart<Guard>,
+}
+
+impl Snapshot {
+    /// A new game that goes on from this moment, with the chart that ran then.
+    ///
+    /// # Errors
+    /// If the machine refuses its own snapshot.
+    pub fn resume(&self) -> Result<Game, GameError> {
+        let fsm = Fsm::new(self.chart.clone());
+        let mut game = Game { world: World::new(), level: self.level.clone(), fsm };
+        game.restore(self)?;
+        Ok(game)
+    }
 }
 
 impl Game {
@@ -23,6 +37,7 @@ impl Game {
             world: self.copier().copy(&self.world)?,
             level: self.level.clone(),
             fsm: self.fsm.snapshot(&self.world)?,
+            chart: self.fsm.chart().clone(),
         })
     }
 

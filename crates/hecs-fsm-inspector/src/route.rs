@@ -113,7 +113,8 @@ impl<'a> Router<'a> {
 
     fn index(&self, point: IVec2) -> Option<usize> {
         let size = self.layout.size;
-        let inside = point.cmpge(IVec2::ZERO).all() && point.cmple(size).all();
+        // An arrow on the outermost line would be lost in the panel's edge.
+        let inside = point.cmpgt(IVec2::ZERO).all() && point.cmplt(size).all();
         inside.then(|| (point.y * (size.x + 1) + point.x) as usize)
     }
 }
@@ -150,6 +151,7 @@ mod tests {
             let corners = router.route(from, to).unwrap();
             assert!(layout.frames[from].is_border(corners[0]));
             assert!(layout.frames[to].is_border(corners[corners.len() - 1]));
+            assert!(corners.iter().all(|corner| (1..layout.size.x).contains(&corner.x)));
             for leg in corners.windows(2) {
                 assert!(leg[0].cmpeq(leg[1]).any(), "a slanted leg: {leg:?}");
                 let (min, max) = (leg[0].min(leg[1]), leg[0].max(leg[1]));

@@ -24,13 +24,12 @@ const RIPPLE_TICKS: f32 = 30.0;
 pub struct Figures<'a> {
     game: &'a Game,
     plots: &'a [Option<Plot>],
-    looks: Vec<(StateId, Look)>,
+    looks: Vec<(StateId, Look<'a>)>,
 }
 
 impl<'a> Figures<'a> {
     pub fn new(game: &'a Game, plots: &'a [Option<Plot>]) -> Self {
-        let with_id = |(state, look)| Some((game.fsm.chart().id(state)?, look));
-        let looks = palette::looks().into_iter().filter_map(with_id).collect();
+        let looks = palette::looks(game.fsm.chart()).collect();
         Self { game, plots, looks }
     }
 

@@ -4,5 +4,6 @@ pub mod batch;
 pub mod figures;
 pub mod hud;
 pub mod map;
+pub mod notice;
 pub mod palette;
 mod text;

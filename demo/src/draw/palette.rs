@@ -1,9 +1,7 @@
 //! The colours.
 
-use guards::states::{
-    Attacking, Chasing, Dead, Patrolling, Returning, Searching, Stunned, Suspicious,
-};
-use hecs_fsm::StateRef;
+use guards::Guard;
+use hecs_fsm::{Chart, StateId};
 use macroquad::color::Color;
 
 pub const NIGHT: Color = Color::from_hex(0x0b0e14);
@@ -19,23 +17,29 @@ pub const BLOOD: Color = Color::from_hex(0xff5370);
 
 /// How a guard in one state looks.
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct Look<'a> {
     pub colour: Color,
     /// Written over its head.
-    pub sign: &'static str,
+    pub sign: &'a str,
 }
 
-/// Each innermost state's look. `check-window.sh` counts pixels of the first colour.
-pub fn looks() -> [(StateRef, Look); 8] {
-    let look = |hex, sign| Look { colour: Color::from_hex(hex), sign };
-    [
-        (Patrolling.into(), look(0x4cc38a, "")),
-        (Suspicious.into(), look(0xf5e05a, "?")),
-        (Searching.into(), look(0x58a6ff, "?")),
-        (Returning.into(), look(0x5fd4d9, "")),
-        (Chasing.into(), look(0xff9440, "!")),
-        (Attacking.into(), look(0xff4560, "!!")),
-        (Stunned.into(), look(0xc58bff, "zZ")),
-        (Dead.into(), look(0x78819a, "")),
-    ]
+/// The look of each state. They go by name, since a chart from a file need not use the markers.
+pub fn looks(chart: &Chart<Guard>) -> impl Iterator<Item = (StateId, Look<'_>)> {
+    let mut spare = [0xff8ad8, 0xb5e853, 0xd9a066, 0x9fa8ff].into_iter().cycle();
+    chart.states().map(move |state| {
+        // `check-window.sh` counts pixels of the first colour.
+        let (hex, sign) = match state.name {
+            "Patrolling" => (0x4cc38a, ""),
+            "Suspicious" => (0xf5e05a, "?"),
+            "Searching" => (0x58a6ff, "?"),
+            "Returning" => (0x5fd4d9, ""),
+            "Chasing" => (0xff9440, "!"),
+            "Attacking" => (0xff4560, "!!"),
+            "Stunned" => (0xc58bff, "zZ"),
+            "Dead" => (0x78819a, ""),
+            "Alive" | "Watching" | "Hunting" => (0x7aa2f7, ""),
+            name => (spare.next().unwrap_or_default(), name),
+        };
+        (state.id, Look { colour: Color::from_hex(hex), sign })
+    })
 }

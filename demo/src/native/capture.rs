@@ -47,7 +47,7 @@ fn follow_the_hunt(play: &mut Play, view: &mut View) {
     if view.inspector.selected().filter(busy).is_none()
         && let Some(hunter) = garrison.find(|&guard| world.satisfies::<&Hunting>(guard))
     {
-        view.inspect(&mut play.game, Some(hunter));
+        view.inspect(play, Some(hunter));
     }
 }
 

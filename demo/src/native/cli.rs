@@ -20,6 +20,10 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = SEED)]
     pub seed: u64,
 
+    /// Run the guards by a chart file; a window reloads it whenever it is saved
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
+
     /// Stop after N ticks, 60 to a second [default: 1200 when the script plays]
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use guards::GameError;
 
-/// Each message is one line, complete with its cause.
+/// Each message is complete with its cause.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {0}: {1}")]
@@ -25,6 +25,10 @@ pub enum Error {
     Font(#[from] macroquad::Error),
     #[error("cannot start the threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error("cannot watch {0}: {1}")]
+    Watch(PathBuf, notify_debouncer_full::notify::Error),
+    #[error(transparent)]
+    Chart(#[from] hecs_fsm_file::LoadError),
     #[error(transparent)]
     Game(#[from] GameError),
 }

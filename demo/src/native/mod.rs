@@ -5,6 +5,7 @@ mod cli;
 mod error;
 mod headless;
 mod saves;
+mod watch;
 mod window;
 
 use std::io::{self, Write};
@@ -21,8 +22,11 @@ pub fn main() -> ExitCode {
 }
 
 fn run(options: Options) -> Result<(), Error> {
+    let chart = match &options.chart {
+        Some(path) => guards::vocabulary().load_file(path)?,
+        None => guards::chart().map_err(GameError::from)?,
+    };
     if let Some(format) = options.diagram {
-        let chart = guards::chart().map_err(GameError::from)?;
         let text = match format {
             Diagram::Dot => chart.dot(),
             Diagram::Mermaid => chart.mermaid(),
@@ -34,8 +38,8 @@ fn run(options: Options) -> Result<(), Error> {
         .use_current_thread()
         .build_global()?;
     let game = match &options.load {
-        Some(path) => saves::read(path)?,
-        None => Game::new(options.guards, options.seed)?,
+        Some(path) => saves::read(path, chart)?,
+        None => Game::with_chart(chart, options.guards, options.seed)?,
     };
     if options.headless {
         headless::run(game, &options)

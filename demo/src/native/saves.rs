@@ -5,13 +5,14 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use guards::Game;
+use guards::{Game, Guard};
+use hecs_fsm::Chart;
 
 use super::error::Error;
 
-pub fn read(path: &Path) -> Result<Game, Error> {
+pub fn read(path: &Path, chart: Chart<Guard>) -> Result<Game, Error> {
     let bytes = fs::read(path).map_err(|error| Error::Read(path.into(), error))?;
-    Game::load(&bytes).map_err(|error| Error::Load(path.into(), error))
+    Game::load_with_chart(chart, &bytes).map_err(|error| Error::Load(path.into(), error))
 }
 
 pub fn write(path: &Path, game: &Game) -> Result<(), Error> {

@@ -1,12 +1,18 @@
 //! Opens the window and runs the game in it.
 
+use std::path::PathBuf;
+
 use glam::{UVec2, uvec2};
-use guards::Game;
+use guards::{Game, Guard};
+use hecs_fsm::Chart;
+use hecs_fsm_file::LoadError;
 use macroquad::{input, window};
 
 use super::cli::Options;
 use super::error::{self, Error};
+use super::watch::Watch;
 use super::{capture, saves};
+use crate::draw::notice::Notice;
 use crate::session::{self, Session};
 
 /// The window's size on a display of ordinary density.
@@ -68,10 +74,28 @@ async fn interact(session: &mut Session, options: &Options) -> Result<(), Error>
     if options.load.is_some() {
         session.pause();
     }
+    let watch =
+        |path: &PathBuf| Watch::new(path).map_err(|error| Error::Watch(path.clone(), error));
+    let watch = options.chart.as_ref().map(watch).transpose()?;
     session.play.steps_left = options.ticks;
     while !input::is_quit_requested() && session.play.steps_left != Some(0) {
+        if let Some(chart) = watch.as_ref().and_then(Watch::poll) {
+            reload(session, chart);
+        }
         session.frame()?;
         window::next_frame().await;
     }
     Ok(())
+}
+
+/// Swaps in an edited chart, and tells the terminal as well as the window how that went.
+fn reload(session: &mut Session, chart: Result<Chart<Guard>, LoadError>) {
+    match chart.map_err(Error::from).and_then(|chart| Ok(session.swap_chart(chart)?)) {
+        Ok(moves) => error::remark(format!("Chart reloaded: {moves}")),
+        Err(error) => {
+            let text = format!("The guards keep their last sound chart.\n{error}");
+            error::remark(&text);
+            session.view.notice = Some(Notice::bad(text));
+        }
+    }
 }
