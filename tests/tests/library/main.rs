@@ -4,6 +4,7 @@
 mod game;
 
 mod abuse;
+mod arena;
 mod batch_moves;
 mod building;
 mod debugging;

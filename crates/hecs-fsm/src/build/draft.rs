@@ -91,6 +91,7 @@ impl<M: Machine> Draft<M> {
             initial: None,
             defers: Vec::new(),
             holds: false,
+            hold_for: None,
             hooked: [false; 4],
             works: false,
             ignores_pace: false,

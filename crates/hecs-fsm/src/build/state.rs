@@ -236,18 +236,22 @@ impl<M: Machine, S> StateBuilder<'_, M, S> {
         &mut self,
         busy: impl Fn(&mut Cx<'_, '_, M>) -> R + Send + Sync + 'static,
     ) -> &mut Self {
-        self.draft.state(self.id).holds = true;
+        let state = self.draft.state(self.id);
+        (state.holds, state.hold_for) = (true, None);
         self.draft.behavior.states[self.id.index()].holds.push(boxed(busy));
         self
     }
 
-    /// [Holds](Self::hold_while) the exit until the state has been active for `delay`.
+    /// [Holds](Self::hold_while) the exit until the state has been active for `delay`, at the entity's
+    /// pace. So an edge that is to thaw a frozen entity here must be [`forced`](EdgeBuilder::forced).
     #[doc = example!(state: "
     s.hold_for(Duration::from_millis(300));
     s.on::<Spotted>().to::<Chasing>(); // Waits until the 300 ms are over.")]
     pub fn hold_for(&mut self, delay: impl Into<Delay>) -> &mut Self {
-        let delay = delay.into();
-        self.hold_while(move |cx| cx.in_state_for().in_unit_of(delay) < delay.amount())
+        let (delay, is_only) = (delay.into(), !self.draft.state(self.id).holds);
+        self.hold_while(move |cx| cx.in_state_for().in_unit_of(delay) < delay.amount());
+        self.draft.state(self.id).hold_for = is_only.then_some(delay);
+        self
     }
 
     /// Keeps messages of type `T` that no edge of this state or inside it takes, and delivers

@@ -44,7 +44,7 @@ impl<M: Machine, S: Marker, R: ReadList> StateBuilder<'_, M, S, R> {
         &mut self,
         system: impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) + TakesQuery<M, Q, ()>,
     ) -> SystemBuilder<'_> {
-        self.add_system(name_of(&system), Job::Loop(SystemLoop::serial::<S, Q, R, _>(system)))
+        self.add_system(Job::Loop(SystemLoop::serial::<S, Q, R, _>(system)))
     }
 
     /// An edge that is tried whenever `condition`, run like a [`system`](Self::system), is true.
@@ -81,7 +81,7 @@ impl<M: Machine, S: Marker, R: ReadList> StateBuilder<'_, M, S, R> {
         for<'a> Q::Item<'a>: Send,
         for<'a> M::Context<'a>: Sync,
     {
-        self.add_system(name_of(&system), Job::Loop(SystemLoop::parallel::<S, Q, R, _>(system)))
+        self.add_system(Job::Loop(SystemLoop::parallel::<S, Q, R, _>(system)))
     }
 
     /// A [`when`](Self::when) on rayon's threads, with the same results as on one.
@@ -102,7 +102,7 @@ impl<M: Machine, S: Marker, R: ReadList> StateBuilder<'_, M, S, R> {
         name: &'static str,
         each: SystemLoop<M>,
     ) -> EdgeBuilder<'_, M, S, P> {
-        let mut edge = self.add_polled(name, Job::Loop(each));
+        let mut edge = self.add_polled(Job::Loop(each));
         edge.add_test(name);
         edge
     }
@@ -134,32 +134,32 @@ impl<M: Machine, S> StateBuilder<'_, M, S> {
         &mut self,
         hook: impl Fn(&mut Cx<'_, '_, M>) -> R + Send + Sync + 'static,
     ) -> SystemBuilder<'_> {
-        self.add_system(name_of(&hook), Job::Update(boxed(hook)))
+        self.add_system(Job::Update(boxed(hook)))
     }
 
     /// An edge that is tried every tick, for a [`guard`](EdgeBuilder::guard) or
     /// [supplier](EdgeBuilder::to_with) that needs the whole world. It is far slower than
     /// [`when`](Self::when).
     pub fn poll(&mut self) -> EdgeBuilder<'_, M, S> {
-        self.add_polled("poll", Job::Poll)
+        self.add_polled(Job::Poll)
     }
 }
 
 impl<M: Machine, S, R> StateBuilder<'_, M, S, R> {
-    fn add_work(&mut self, name: &'static str, job: Job<M>, edge: Option<EdgeIx>) -> &mut Work {
+    fn add_work(&mut self, job: Job<M>, edge: Option<EdgeIx>) -> &mut Work {
         let (work, index) = (&mut self.draft.shape.work, self.draft.behavior.jobs.len());
         self.draft.behavior.jobs.push((index, job));
-        work.push(Work { state: self.id, name, period: None, word: 0, edge });
+        work.push(Work { state: self.id, period: None, word: 0, edge });
         &mut work[index]
     }
 
-    fn add_system(&mut self, name: &'static str, job: Job<M>) -> SystemBuilder<'_> {
-        SystemBuilder { period: &mut self.add_work(name, job, None).period }
+    fn add_system(&mut self, job: Job<M>) -> SystemBuilder<'_> {
+        SystemBuilder { period: &mut self.add_work(job, None).period }
     }
 
-    fn add_polled<P>(&mut self, name: &'static str, job: Job<M>) -> EdgeBuilder<'_, M, S, P> {
+    fn add_polled<P>(&mut self, job: Job<M>) -> EdgeBuilder<'_, M, S, P> {
         let edge = self.draft.add_edge(self.id, Trigger::Polled);
-        self.add_work(name, job, Some(edge));
+        self.add_work(job, Some(edge));
         EdgeBuilder::new(self.draft, edge)
     }
 }

@@ -142,7 +142,9 @@ impl Router<'_> {
         let mut first_look = Entry::new(shape, |owner| self.ask(Question::Remembered(owner)));
         first_look.aim(targets)?;
         let wanted = first_look.wanted;
-        let pushes = idle.way.edge().is_some_and(|edge| shape[edge].motion == Motion::Push);
+        // With its targets active already, a push can only enter them again.
+        let pushes = idle.way.edge().is_some_and(|edge| shape[edge].motion == Motion::Push)
+            && !wanted.iter().all(|&state| self.is_active(state));
         let mut tops = self.tops(idle.way, &wanted);
         if pushes {
             tops = self.widened(&tops);
@@ -192,6 +194,7 @@ impl Router<'_> {
             if edge.reenter {
                 tops.extend(wanted);
                 match edge.source.declared() {
+                    _ if edge.motion == Motion::Push => {}
                     Some(source) => tops.push(source),
                     None => tops.extend(self.active_children(StateIx::ROOT)),
                 }

@@ -67,6 +67,8 @@ pub(crate) struct State {
     pub initial: Option<EdgeIx>,
     pub defers: Vec<Kind>,
     pub holds: bool,
+    /// How long it holds, if that is all there is to its hold.
+    pub hold_for: Option<Delay>,
     /// Whether it has hooks, by [`Moment`].
     pub hooked: [bool; 4],
     /// Whether it has work that is done every tick, and so is given each tick's `dt`.
@@ -157,8 +159,6 @@ impl Edge {
 /// A system, update hook or condition.
 pub(crate) struct Work {
     pub state: StateIx,
-    /// The type name of its function.
-    pub name: &'static str,
     pub period: Option<Delay>,
     /// If it is periodic, where the time of its last run lies among its state's words.
     pub word: usize,

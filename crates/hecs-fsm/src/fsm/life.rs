@@ -3,6 +3,7 @@
 use super::Fsm;
 use crate::{
     base::{Agent, Faults, Machine, Start, StateId},
+    moves,
     tick::Ending,
 };
 use alloc::vec::Vec;
@@ -20,11 +21,11 @@ impl<M: Machine> Fsm<M> {
         context: &mut M::Context<'_>,
         entities: impl IntoIterator<Item = Entity>,
     ) -> Result<(), Faults> {
-        self.end(world, context, entities, Ending::Stop)
+        self.end(world, context, entities, Ending::Stop(self.mark()))
     }
 
     /// [Stops](Self::stop) running entities and starts them in the initial state, now, with
-    /// [`Cause::Interruption`](crate::Cause::Interruption).
+    /// [`Cause::Interruption`](crate::Cause::Interruption). Others stay as they are.
     pub fn restart(
         &mut self,
         world: &mut World,
@@ -47,7 +48,7 @@ impl<M: Machine> Fsm<M> {
         self.end(world, context, entities, Ending::Despawn)
     }
 
-    /// [Stops](Self::stop) every entity, those about to start included.
+    /// [Stops](Self::stop) every entity, and takes the `Start` from those that have run no hook yet.
     pub fn shutdown(
         &mut self,
         world: &mut World,
@@ -68,6 +69,9 @@ impl<M: Machine> Fsm<M> {
         let mut entities: Vec<_> = entities.into_iter().collect();
         entities.sort_unstable();
         entities.dedup();
+        if !matches!(ending, Ending::Restart(_)) {
+            entities.iter().for_each(|&entity| moves::set::<Start<M>>(world, entity, None));
+        }
         self.engine.run(&self.chart, world, context, |rounds, _| {
             rounds.audit();
             rounds.end(&entities, ending);

@@ -6,8 +6,8 @@ use crate::{
     base::{Change, Clock, Faults, Limits, Machine, StateIx, StateRef, register_machine},
     chart::{Shape, Way},
     hooks::Chart,
-    mail::{FULL_PACE, Mailbox},
-    store::Request,
+    mail::Mailbox,
+    store::{Pace, Request},
     tick::{self, Engine, Phase},
 };
 use alloc::{sync::Weak, vec::Vec};
@@ -123,7 +123,7 @@ impl<M: Machine> Fsm<M> {
     pub fn pace(&self, entity: Entity) -> f32 {
         let store = &self.engine.store;
         let pace = store.entities.find(entity).and_then(|place| store.paces.get(&place));
-        pace.map_or(1.0, |pace| (f64::from(pace.rate) / f64::from(FULL_PACE)) as f32)
+        pace.map_or(1.0, Pace::factor)
     }
 
     /// The chart.

@@ -3,14 +3,15 @@
 use super::Chart;
 use crate::{
     base::{
-        Agent, Cause, Clock, Delay, FaultKind, HookResult, Machine, Payloads, Place, Slot, StateId,
-        StateIx, StateRef,
+        Agent, Cause, Clock, Delay, FaultKind, HookResult, Machine, Payloads, Place, Slot, Start,
+        StateId, StateIx, StateRef, has_other_machine,
     },
     chart::{Hop, Sets},
     mail::{InFlight, MailHandle, Mailbox, Mark, Message, Order},
-    store::Entities,
+    moves,
+    store::{Entities, Pace},
 };
-use alloc::vec::Vec;
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::any::{TypeId, type_name};
 use hecs::{Component, Entity, NoSuchEntity, Query, QueryOneError, World};
 
@@ -48,6 +49,31 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    /// Notes an order. One for another machine is queued at once, to keep its place among the mail.
+    /// A restart takes the place of a stop just before it.
+    pub fn order<M: Machine>(
+        &mut self,
+        world: &mut World,
+        entities: &Entities,
+        mail: &mut Mailbox,
+        entity: Entity,
+        order: Order,
+    ) {
+        if order == Order::Restart {
+            self.orders.pop_if(|last| (last.0, last.1) == (entity, Order::Stop));
+            mail.retract(entity, Order::Stop);
+        }
+        let is_ours = entities.find(entity).is_some() || world.satisfies::<&Start<M>>(entity);
+        if !is_ours && has_other_machine(world, entity, TypeId::of::<Agent<M>>()) {
+            return mail.order(entity, order);
+        }
+        // Only a `Start` that comes after the order outlasts it.
+        if order != Order::Restart {
+            moves::set::<Start<M>>(world, entity, None);
+        }
+        self.orders.push((entity, order, mail.mark()));
+    }
+
     pub fn raise(&mut self, step: u32, message: impl Component) {
         self.raised.push((step, self.payloads.push(message)));
     }
@@ -74,6 +100,7 @@ pub struct Cx<'a, 'c, M: Machine> {
     pub(crate) chart: &'a Chart<M>,
     pub(crate) entities: &'a Entities,
     pub(crate) sets: &'a Sets,
+    pub(crate) paces: &'a BTreeMap<Place, Pace>,
     pub(crate) messages: &'a InFlight,
     pub(crate) output: &'a mut Output,
     pub(crate) step: &'a Situation<'a>,
@@ -135,7 +162,7 @@ impl<M: Machine> Cx<'_, '_, M> {
     }
 
     /// [Stops](Self::stop) an entity, and starts it again at the end of the phase. Mail sent to it
-    /// after this call is for its new life.
+    /// after this call is for its new life. One that is not running stays as it is: give it a `Start`.
     pub fn restart(&mut self, entity: Entity) {
         self.order(entity, Order::Restart);
     }
@@ -151,7 +178,7 @@ impl<M: Machine> Cx<'_, '_, M> {
     }
 
     fn order(&mut self, entity: Entity, order: Order) {
-        self.output.orders.push((entity, order, self.mail.mark()));
+        self.output.order::<M>(self.world, self.entities, self.mail, entity, order);
     }
 }
 
@@ -208,6 +235,11 @@ impl<'a, M: Machine> Cx<'a, '_, M> {
         let is_active = self.sets.has(self.entities.active(place), self.state);
         let age = || recorded().map(|entered| self.clock.since(entered)).or_else(from_agent);
         self.step.age.or_else(|| age().filter(|_| is_active)).unwrap_or_default()
+    }
+
+    /// The entity's [pace](Mailbox::set_pace) in this tick, for an effect to put back when it ends.
+    pub fn pace(&self) -> f32 {
+        self.paces.get(&self.step.place).map_or(1.0, Pace::factor)
     }
 
     /// The chart, for names and ids.

@@ -172,6 +172,18 @@ impl Mailbox {
         self.enqueue(target, Class::Order, order);
     }
 
+    /// Takes back an order, if it is the last thing queued.
+    pub(crate) fn retract(&mut self, target: Entity, order: Order) {
+        let Some(last) = self.queue.len().checked_sub(1) else { return };
+        let slot = self.queue.slots[last];
+        if (self.queue.targets[last], self.queue.classes[last]) == (target, Class::Order)
+            && self.queue.payloads.get(slot).and_then(|given| given.downcast_ref()) == Some(&order)
+        {
+            self.queue.payloads.remove(slot);
+            self.queue.set_gone(last);
+        }
+    }
+
     /// Queues a message whose payload lies in `from`.
     pub(crate) fn transfer(
         &mut self,

@@ -7,6 +7,7 @@ use crate::{
     store::Entities,
 };
 use alloc::{vec, vec::Vec};
+use core::hint::black_box;
 use hecs::{Entity, World};
 
 pub(crate) struct Populations {
@@ -152,14 +153,27 @@ impl Populations {
         }
         let marked =
             self.occupied.iter().filter(|&&set| state == StateIx::ROOT || sets.has(set, state));
+        let (mut passed, mut found) = ([0; 256], [None; 256]);
         for ids in marked.flat_map(|&markers| homes.ids(world, markers)) {
-            // Sieving into a mask first needs no branch for each id.
-            for ids in ids.chunks(64) {
-                let passed = ids.iter().rev().fold(0, |mask, &id| mask << 1 | u64::from(sieve(id)));
-                for (entity, place) in
-                    ones(passed).filter_map(|at| entities.by_id(ids[at as usize]))
-                {
-                    if state == StateIx::ROOT || sets.has(entities.active(place), state) {
+            // Short loops with no branch to mispredict keep many of the rows' cache misses under way.
+            for ids in ids.chunks(passed.len()) {
+                let mut count = 0;
+                for &id in ids {
+                    passed[count % passed.len()] = id;
+                    count += usize::from(sieve(id));
+                }
+                let found = &mut found[..count];
+                found
+                    .iter_mut()
+                    .zip(&passed)
+                    .for_each(|(found, &id)| *found = entities.place_of(id));
+                black_box(
+                    found.iter().flatten().fold(0, |sum, &place| sum ^ entities.touch(place)),
+                );
+                for &place in found.iter().flatten() {
+                    if let Some(entity) = entities.entity(place)
+                        && (state == StateIx::ROOT || sets.has(entities.active(place), state))
+                    {
                         visit(entity, place);
                     }
                 }

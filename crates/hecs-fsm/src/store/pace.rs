@@ -20,6 +20,10 @@ impl Pace {
         Self { rate, before: now, now, remainders: [0; 2] }
     }
 
+    pub fn factor(&self) -> f32 {
+        (f64::from(self.rate) / f64::from(FULL_PACE)) as f32
+    }
+
     pub fn is_frozen(&self) -> bool {
         self.rate == 0
     }

@@ -30,8 +30,9 @@ struct Lane {
     is_at_head: bool,
     /// What began to wait before this had its start outside the chain.
     first_arrival: u64,
-    /// Whether to look for an immediate edge, and how late the step before was.
-    recheck: Option<u64>,
+    /// Whether to look for an immediate edge.
+    recheck: bool,
+    /// How late the step before was.
     late: u64,
     /// The first and last of its raised messages.
     raised: Option<(u32, u32)>,
@@ -118,7 +119,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
             strands: 1,
             is_at_head: true,
             first_arrival,
-            recheck: None,
+            recheck: false,
             late: 0,
             raised: None,
             queued,
@@ -169,8 +170,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
             return None;
         }
         let lane = &mut self.round.lanes.lanes[index as usize];
-        if let Some(late) = lane.recheck.take() {
-            lane.late = late;
+        if mem::take(&mut lane.recheck) {
             return Some(Step::new(entity, Input::Immediate, Cause::Immediate));
         }
         if let Some(message) = self.round.lanes.pop(index) {
@@ -191,7 +191,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
         let lane = &mut self.round.lanes.lanes[index as usize];
         let step = self.round.queued[lane.queued.next()?].2;
-        (lane.chain, lane.strands, lane.first_arrival) = (0, 1, *arrivals);
+        (lane.chain, lane.strands, lane.first_arrival, lane.late) = (0, 1, *arrivals, 0);
         Some(step)
     }
 
@@ -268,7 +268,8 @@ impl<M: Machine> Rounds<'_, '_, M> {
             if rechecks || wakes || step.lane != NO_LANE || entities.has(step.place, Flags::QUEUED)
             {
                 let lane = self.lane_of(step);
-                self.round.lanes.lanes[lane as usize].recheck = rechecks.then_some(step.late);
+                let own = &mut self.round.lanes.lanes[lane as usize];
+                (own.recheck, own.late) = (rechecks, step.late);
                 self.round.lanes.ready.push(lane);
             }
             if wakes && let Some(extras) = self.game.store.entities.extras_mut(step.place) {
@@ -392,8 +393,12 @@ impl<M: Machine> Rounds<'_, '_, M> {
                 extras.waiting.holders().filter(|&state| Some(state) > asked).min()
         {
             asked = Some(holder);
-            let holds = self.game.store.active(place).contains(&holder)
-                && self.game.holds(&situation, holder);
+            let is_active = self.game.store.active(place).contains(&holder);
+            let holds = is_active && self.game.holds(&situation, holder);
+            if is_active && !holds && holder != StateIx::ROOT {
+                self.collect_raised(lane);
+                self.fire_before_release(&situation, lane, holder);
+            }
             if let Some(extras) = self.game.store.entities.extras_mut(place).filter(|_| !holds) {
                 extras.waiting.wake(Some(holder));
             }

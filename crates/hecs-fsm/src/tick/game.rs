@@ -71,7 +71,7 @@ impl<'c, M: Machine> Game<'_, 'c, M> {
     ) -> T {
         let pace = self.store.pace(self.shape, step.place, state);
         let dt = pace.map_or(self.store.time.seconds, |pace| Time::seconds(pace.dt()));
-        let Store { time, mail, entities, sets, messages, .. } = &mut *self.store;
+        let Store { time, mail, entities, sets, paces, messages, .. } = &mut *self.store;
         let before = mail.mark();
         self.is_unaudited = true;
         let result = hook(&mut Cx {
@@ -84,6 +84,7 @@ impl<'c, M: Machine> Game<'_, 'c, M> {
             chart: self.chart,
             entities,
             sets,
+            paces,
             messages,
             output: self.output,
             step,

@@ -23,7 +23,8 @@ const CROWD: usize = 4096;
 /// Why a life ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
-    Stop,
+    /// If it has been given a `Start` since this moment, what has been sent since is for that.
+    Stop(Mark),
     Despawn,
     /// What has been sent since this moment is for the next life.
     Restart(Mark),
@@ -116,7 +117,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
     /// be empty. What the hooks order is left for [`finish_orders`](Self::finish_orders).
     pub fn end(&mut self, entities: &[Entity], ending: Ending) {
         let cause = match ending {
-            Ending::Stop | Ending::Despawn => Cause::Stop,
+            Ending::Stop(_) | Ending::Despawn => Cause::Stop,
             Ending::Restart(_) | Ending::Replaced => Cause::Interruption,
         };
         let before = self.game.store.mail.mark();
@@ -157,6 +158,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
             moves::set::<Agent<M>>(world, entity, None);
         }
         let end = store.mail.mark();
+        let starts_anew = matches!(ending, Ending::Stop(_)) && world.satisfies::<&Start<M>>(entity);
         let spared = match ending {
             Ending::Replaced => return self.cut_unnoticed(entity),
             Ending::Restart(_) if place.is_none() => return,
@@ -167,13 +169,11 @@ impl<M: Machine> Rounds<'_, '_, M> {
                 self.round.restarting.push(entity);
                 since..before_exits
             }
-            Ending::Stop | Ending::Despawn => {
-                moves::set::<Start<M>>(world, entity, None);
-                end..end
-            }
+            Ending::Stop(since) if starts_anew => since..before_exits,
+            Ending::Stop(_) | Ending::Despawn => end..end,
         };
         if place.is_some() || world.contains(entity) {
-            store.mail.cut(entity, Cut { end, spared, spares_early: false });
+            store.mail.cut(entity, Cut { end, spared, spares_early: starts_anew });
             store.requests.stop(entity);
         }
         // Its other machines have exit hooks to run too.
@@ -228,13 +228,8 @@ impl<M: Machine> Rounds<'_, '_, M> {
         let mut next = 0;
         while let Some(&(entity, order, mark)) = self.game.output.orders.get(next) {
             next += 1;
-            let is_ours = self.game.store.entities.find(entity).is_some()
-                || self.game.world.satisfies::<&Start<M>>(entity);
             match order {
-                _ if !is_ours && self.game.has_other_machine(entity) => {
-                    self.game.store.mail.order(entity, order)
-                }
-                Order::Stop => self.end(&[entity], Ending::Stop),
+                Order::Stop => self.end(&[entity], Ending::Stop(mark)),
                 Order::Restart => self.end(&[entity], Ending::Restart(mark)),
                 Order::Despawn => self.end(&[entity], Ending::Despawn),
                 Order::Pace(_) | Order::Recall(_) => self.game.store.mail.order(entity, order),

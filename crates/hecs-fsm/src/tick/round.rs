@@ -290,7 +290,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
         let late = match step.input {
             Input::Timeout(edge, due) => self.lateness(place, edge, due, choice.transition.plan),
-            Input::Immediate => self.round.lanes.late(lane),
+            Input::Immediate | Input::Raised => self.round.lanes.late(lane),
             _ => 0,
         };
         self.join(step, place, lane, choice.transition, late);

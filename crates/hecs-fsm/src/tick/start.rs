@@ -12,6 +12,10 @@ use hecs::Entity;
 
 pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
     rounds.audit();
+    // A stop from another machine is for the life that was running when it was given.
+    if rounds.game.store.mail.queue.is_mixed {
+        take_orders(rounds, |order, is_running| order == Order::Stop && is_running);
+    }
     if rounds.game.is_anyone_starting() {
         let joining = rounds.game.world.query_mut::<Entity>().with::<&Start<M>>();
         let mut joining: Vec<_> = joining.into_iter().collect();
@@ -19,7 +23,7 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
         rounds.start(&joining, Cause::Start);
     }
     if rounds.game.store.mail.queue.is_mixed {
-        take_orders(rounds);
+        take_orders(rounds, |_, _| true);
     }
     // From here on, whatever the game has sent is for a life that has begun.
     rounds.game.store.mail.seen = rounds.game.began;
@@ -28,7 +32,8 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
     }
 }
 
-fn take_orders<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
+/// Carries out the queued orders that are `due`, given whether their entity is running.
+fn take_orders<M: Machine>(rounds: &mut Rounds<'_, '_, M>, due: fn(Order, bool) -> bool) {
     let mail = &rounds.game.store.mail;
     for index in 0..(mail.sealed.queued - mail.first) as usize {
         let game = &mut rounds.game;
@@ -36,15 +41,17 @@ fn take_orders<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
         if mail.queue.classes[index] != Class::Order {
             continue;
         }
-        let (entity, order) =
-            (mail.queued_target(index), mail.queue.payloads.take(mail.queue.slots[index]));
+        let (entity, slot) = (mail.queued_target(index), mail.queue.slots[index]);
+        let place = game.store.entities.find(entity);
+        let order = mail.queue.payloads.get(slot).and_then(|order| order.downcast_ref().copied());
+        let Some(order) = order.filter(|&order| due(order, place.is_some())) else { continue };
+        mail.queue.payloads.remove(slot);
         let after = Mark { queued: mail.first + index as u64, delayed: mail.seen.delayed };
         mail.queue.set_gone(index);
-        match (order, game.store.entities.find(entity)) {
-            (None, _) => {}
-            (Some(Order::Recall(handle)), _) if game.store.mail.cancel(handle) => {}
-            (Some(Order::Pace(rate)), Some(place)) => set_pace(game, entity, place, rate),
-            (Some(order), None) if game.has_other_machine(entity) => {
+        match (order, place) {
+            (Order::Recall(handle), _) if game.store.mail.cancel(handle) => {}
+            (Order::Pace(rate), Some(place)) => set_pace(game, entity, place, rate),
+            (_, None) if game.has_other_machine(entity) => {
                 let name = match order {
                     Order::Stop => "stop",
                     Order::Restart => "restart",
@@ -54,8 +61,8 @@ fn take_orders<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
                 };
                 game.fault(entity, StateIx::ROOT, FaultKind::OtherMachine(name));
             }
-            (Some(Order::Pace(_) | Order::Recall(_)), _) => {}
-            (Some(order), _) => {
+            (Order::Pace(_) | Order::Recall(_), _) => {}
+            _ => {
                 game.output.orders.push((entity, order, after));
                 rounds.finish_orders();
                 rounds.finish_restarts();

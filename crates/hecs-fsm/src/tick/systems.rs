@@ -239,7 +239,7 @@ fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, 
     let before = game.store.mail.mark();
     for &(_, part, index) in order.iter() {
         let Effects { acts, payloads, .. } = &mut effects[part as usize];
-        let ((sender, act), Store { mail, messages, requests, .. }) =
+        let ((sender, act), Store { mail, messages, requests, entities, .. }) =
             (acts[index as usize], &mut *game.store);
         let mut adopt = |slot: Slot| Some(messages.adopt(payloads, slot, shape));
         match act {
@@ -253,7 +253,9 @@ fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, 
                 let slot = payloads.move_to(slot, &mut mail.delayed.payloads);
                 mail.delay(target, delay, slot);
             }
-            Act::Order(target, order) => game.output.orders.push((target, order, mail.mark())),
+            Act::Order(target, order) => {
+                game.output.order::<M>(game.world, entities, mail, target, order)
+            }
             Act::Request(to) => match shape.resolve(to) {
                 Ok(to) => requests.list.push(Request::of(
                     shape,

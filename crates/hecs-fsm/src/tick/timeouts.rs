@@ -6,8 +6,9 @@ use super::{
     step::{Input, Step},
 };
 use crate::{
-    base::{Cause, Deadline, EdgeIx, FaultKind, Machine, Place, recycle},
-    chart::{Key, Shape, Way},
+    base::{Cause, Deadline, Delay, EdgeIx, FaultKind, Machine, Place, StateIx, recycle},
+    chart::{Edge, Key, Motion, Shape, Way},
+    hooks::Situation,
     store::Store,
 };
 use alloc::vec::Vec;
@@ -48,6 +49,57 @@ pub(super) fn run_postponed<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch:
     rounds.game.store.time.is_early = false;
     scratch.found.append(&mut rounds.game.store.timeouts.postponed);
     fire(rounds, scratch);
+}
+
+impl<M: Machine> Rounds<'_, '_, M> {
+    /// What a hold lets go is tried before this tick's timeouts. So that a long frame changes nothing,
+    /// this first fires those that came due while it still held, and that it would not have held.
+    pub(super) fn fire_before_release(&mut self, step: &Situation<'_>, lane: u32, holder: StateIx) {
+        let (shape, place, now) = (self.game.shape, step.place, self.game.store.time.now);
+        let age = self.game.lend(step, holder, |cx| cx.in_state_for());
+        let came_in_time = |due: Deadline| match shape[holder].hold_for {
+            Some(delay) if matches!(delay, Delay::Ticks(_)) == due.in_ticks() => {
+                now.in_unit_of(delay) - due.at()
+                    >= age.in_unit_of(delay).saturating_sub(delay.amount())
+            }
+            _ => true,
+        };
+        let stays_inside = |edge: &Edge| {
+            let is_inside = |&target| shape.encloses(holder, shape.anchor(target));
+            shape.encloses(holder, edge.source)
+                && edge.motion == Motion::Go
+                && edge.targets.iter().all(is_inside)
+        };
+        for _ in 0..MOST_PASSES {
+            let store = &*self.game.store;
+            let timeouts =
+                store.active(place).iter().flat_map(|&state| &shape[state].layout.timeouts);
+            let unheld = timeouts
+                .filter(|&&edge| !Way::Edge(edge).heeds_holds(shape) || stays_inside(&shape[edge]));
+            let due =
+                unheld.filter_map(|&edge| Some((store.deadline(shape, place, edge)?, place, edge)));
+            let first = due.filter(|&(due, ..)| due.is_due(now) && came_in_time(due)).min();
+            let Some((due, _, edge)) = first.filter(|&timeout| {
+                store.active(place).contains(&holder)
+                    && !is_frozen(shape, store, timeout)
+                    && !must_wait(shape, store, timeout)
+            }) else {
+                return;
+            };
+            self.run_alone(
+                lane,
+                Some(Step::new(step.entity, Input::Timeout(edge, due), Cause::Timeout)),
+            );
+            // One with no delay would never catch up.
+            if self.game.store.deadline(shape, place, edge).is_some_and(|next| next <= due) {
+                return;
+            }
+        }
+    }
+}
+
+fn is_frozen(shape: &Shape, store: &Store, (_, place, edge): (Deadline, Place, EdgeIx)) -> bool {
+    store.pace(shape, place, shape[edge].source).is_some_and(|pace| pace.is_frozen())
 }
 
 /// Fires what has been found, and then the timeouts that this makes due.
@@ -104,7 +156,7 @@ fn fire_once<M: Machine>(
             else {
                 continue;
             };
-            if store.pace(shape, place, shape[edge].source).is_some_and(|pace| pace.is_frozen()) {
+            if is_frozen(shape, store, timeout) {
                 continue;
             }
             is_behind = (is_behind && !due.in_ticks()) || must_wait(shape, store, timeout);
