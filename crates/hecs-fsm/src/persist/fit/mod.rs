@@ -186,7 +186,7 @@ impl<M: Machine, S> Fitter<'_, M, S> {
             return Ok(None);
         }
         let to = Self::declared(self.edits.require(request.to)?)?;
-        let from = from.flatten().map(Self::declared).transpose()?;
+        let from = from.flatten();
         Ok(Some(from.map_or(Way::Force(to), |from| Way::Request { from, to })))
     }
 
