@@ -12,6 +12,7 @@ mod follow_up;
 mod game;
 mod life;
 mod mail;
+mod offer;
 mod prefetch;
 mod records;
 mod requests;
@@ -25,6 +26,7 @@ mod timeouts;
 mod transition;
 #[cfg(debug_assertions)]
 mod validate;
+mod waiting;
 
 pub(crate) use engine::{Engine, Scratch};
 pub(crate) use life::Ending;
