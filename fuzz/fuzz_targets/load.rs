@@ -1,6 +1,7 @@
 //! Loads arbitrary saves. One that is refused must change nothing, and one that loads must run.
 //!
-//! The input is a save's body in postcard. It is given the right checksum, or hardly any would load.
+//! The input is a version and a save's body in postcard. It is given the right checksum, or hardly
+//! any would load.
 #![no_main]
 
 #[macro_use]
@@ -13,23 +14,29 @@ mod snapshots;
 
 use game::*;
 
-fn with_checksum(checksum: u32, body: &[u8]) -> Option<Save> {
-    let header = postcard::to_stdvec(&(1u32, checksum)).unwrap();
+fn with_checksum(checksum: u32, input: &[u8]) -> Option<Save> {
+    let (&version, body) = input.split_first()?;
+    let header = postcard::to_stdvec(&(u32::from(version), checksum)).unwrap();
     postcard::from_bytes(&[&header, body].concat()).ok()
 }
 
-fn sealed(body: &[u8]) -> Option<Save> {
-    let fields = ciborium::Value::serialized(&with_checksum(0, body)?).unwrap().into_map().unwrap();
+fn sealed(input: &[u8]) -> Option<Save> {
+    let fields =
+        ciborium::Value::serialized(&with_checksum(0, input)?).unwrap().into_map().unwrap();
     let mut canonical = Vec::new();
     ciborium::into_writer(&fields[2].1, &mut canonical).unwrap();
-    with_checksum(crc32fast::hash(&canonical), body)
+    with_checksum(crc32fast::hash(&canonical), input)
 }
 
-libfuzzer_sys::fuzz_target!(|body: &[u8]| {
-    let Some(save) = sealed(body) else { return };
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some(save) = sealed(input) else { return };
     let mut game = Game::new(snapshots::rich().state::<P>(|s| {
         s.parallel().on::<Back>().pop();
-        s.state::<B>(|s| _ = s.on::<Go>().push::<Dead>());
+        s.state::<B>(|s| {
+            s.on::<Go>().push::<Dead>();
+            s.update(|_| {}).every(ms(45));
+            s.after_computed(|_| Ok(Ticks(3))).reenter();
+        });
         s.state::<C>(|s| {
             _ = s.state::<D>(|s| _ = s.after(ms(20)).push::<Dead>()).state::<Dead>(|_| {})
         });
@@ -51,6 +58,11 @@ libfuzzer_sys::fuzz_target!(|body: &[u8]| {
         if tick % 4 == 0 {
             let again = game.fsm.save(&game.world).unwrap();
             game.fsm.load(&mut game.world, &again).unwrap();
+        }
+        if tick == 5 {
+            game.fsm
+                .swap_chart(&mut game.world, &mut game.log, snapshots::rich().build().unwrap())
+                .unwrap();
         }
     }
     _ = game.fsm.shutdown(&mut game.world, &mut game.log);

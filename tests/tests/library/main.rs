@@ -27,6 +27,7 @@ mod saves;
 mod snapshots;
 mod statecharts;
 mod supplying;
+mod swap_edits;
 mod swaps;
 mod timing;
 mod tracking;

@@ -130,7 +130,7 @@ fn with_a_pace_set_and_another_on_its_way() {
 
 #[test]
 fn with_periodic_work_part_way_through_its_period() {
-    let periodic = || chart().state::<A>(|s| _ = s.update(log_dt).every(Ticks(4)));
+    let periodic = || chart().state::<A>(|s| s.update(log_dt).every(Ticks(4)));
     let before = |game: &mut Game, _| [7, 11, 13].into_iter().for_each(|dt| _ = game.pass(ms(dt)));
     assert!(either_way(periodic, before, frames).contains("0.120"));
 }

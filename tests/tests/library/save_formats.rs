@@ -139,6 +139,39 @@ fn what_waited_in_a_save_of_format_version_1_is_handled() {
     assert_eq!(game.states(npc(16)), "Alive Stunned");
 }
 
+/// The chart of `save-version-1-timeouts.json`.
+fn timeouts() -> ChartBuilder<Npc> {
+    let root = chart().root(|s| _ = s.after(ms(400)).run(say("root")));
+    let late = root.state::<A>(|s| _ = s.after(ms(10)).to::<B>()).state::<B>(|s| {
+        s.after(ms(20)).run(say("early"));
+        s.after_computed(|_| Ok(ms(150))).run(say("computed"));
+        s.after(ms(200)).run(say("fixed"));
+        s.after_computed(|_| Ok(Ticks(3))).run(say("ticks"));
+    });
+    let held = late.state::<C>(|s| _ = s.hold_for(ms(250)).after(ms(5)).to::<Dead>());
+    let done = held.state::<P>(|s| {
+        s.on_done().run(|cx, _| cx.context.push("done".into()));
+        s.state::<D>(|s| _ = s.final_state().defer::<Done>());
+        s.after(ms(300)).to::<Alive>();
+        s.state::<Alive>(|_| {});
+    });
+    done.state::<Dead>(logged)
+}
+
+#[test]
+fn timeouts_of_format_version_1_fire_as_they_would_have() {
+    let mut game = Game::new(timeouts());
+    game.world.extend([(); 3]);
+    let text = include_str!("../fixtures/save-version-1-timeouts.json");
+    game.fsm.load(&mut game.world, &serde_json::from_str(text).unwrap()).unwrap();
+    let logs: Vec<_> = (0..7).map(|_| game.pass(ms(50))).collect();
+    assert_eq!(logs.join("|"), "|computed ticks|+Dead fixed|done||root root root|");
+
+    let mut edited = Game::new(timeouts().root(|s| _ = s.after_computed(|_| Ok(ms(1))).to::<A>()));
+    let error = edited.fsm.load(&mut game.world, &serde_json::from_str(text).unwrap());
+    assert!(matches!(error, Err(PersistError::Timeout { .. })), "{error:?}");
+}
+
 #[test]
 fn a_handle_from_format_version_1_still_cancels() {
     let (mut game, _) = version_1();

@@ -198,6 +198,17 @@ impl Migration<'_> {
         let expected: Vec<_> = expected.collect();
         let (mut unclaimed, mut origins) =
             ((0..saved.len()).collect::<Vec<_>>(), vec![None; expected.len()]);
+        // The root's age was its leaf's, which bounds its deadlines and does not explain them.
+        let is_possible = |(due, saved): (&Option<Deadline>, &Option<Deadline>)| {
+            due.zip(*saved)
+                .is_none_or(|(due, saved)| due.in_ticks() == saved.in_ticks() && saved <= due)
+        };
+        if state == 0
+            && saved.len() == expected.len()
+            && expected.iter().zip(saved).all(is_possible)
+        {
+            origins = unclaimed.drain(..).map(Some).collect();
+        }
         for slack in [0, LATENESS[usize::from(saved.len() == expected.len())]] {
             for (origin, due) in origins.iter_mut().zip(&expected) {
                 let Some(due) = due.filter(|_| origin.is_none()) else { continue };
@@ -208,7 +219,9 @@ impl Migration<'_> {
             }
         }
         let unclear = |reason| Err(PersistError::Timeout { state: outline.name.clone(), reason });
-        let computed: Vec<_> = (0..expected.len()).filter(|&at| expected[at].is_none()).collect();
+        let computed: Vec<_> = (0..expected.len())
+            .filter(|&at| expected[at].is_none() && origins[at].is_none())
+            .collect();
         if computed.len() == unclaimed.len() {
             computed.iter().zip(unclaimed).for_each(|(&at, old)| origins[at] = Some(old));
         } else if !computed.is_empty() {
