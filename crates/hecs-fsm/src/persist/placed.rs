@@ -5,6 +5,7 @@ use crate::{
     hooks::Chart,
 };
 use alloc::vec::Vec;
+use core::ops::Range;
 use hecs::{Entity, World};
 
 /// Agents go by id, as whole columns of those copy quickly; the entity table has their handles.
@@ -12,6 +13,8 @@ use hecs::{Entity, World};
 pub(super) struct Placed<M> {
     pub ids: Vec<u32>,
     pub agents: Vec<Agent<M>>,
+    /// Each archetype that they were copied from, by index, with its stretch of them.
+    pub runs: Vec<(usize, Range<usize>)>,
     /// The data of active states. `None` if the game had removed it.
     pub data: Vec<(u32, StateIx, Option<Slot>)>,
     pub starts: Vec<(Entity, Start<M>)>,
@@ -21,8 +24,8 @@ pub(super) struct Placed<M> {
 
 impl<M> Default for Placed<M> {
     fn default() -> Self {
-        let (data, starts, brought) = Default::default();
-        Self { ids: Vec::new(), agents: Vec::new(), data, starts, brought }
+        let (runs, data, starts, brought) = Default::default();
+        Self { ids: Vec::new(), agents: Vec::new(), runs, data, starts, brought }
     }
 }
 
@@ -42,9 +45,11 @@ impl<M: Machine> Placed<M> {
         placed.starts.extend(starts.iter().map(|(entity, &start)| (entity, start)));
         // A query visits the archetypes in the same order as this loop.
         let mut starts = &placed.starts[..];
-        for archetype in world.archetypes().filter(|archetype| !archetype.is_empty()) {
+        for (index, archetype) in world.archetypes().enumerate().filter(|found| !found.1.is_empty())
+        {
             taken.clear();
             if let Some(column) = archetype.get::<&Agent<M>>() {
+                placed.runs.push((index, placed.ids.len()..placed.ids.len() + column.len()));
                 placed.ids.extend_from_slice(archetype.ids());
                 placed.agents.extend_from_slice(&column);
                 for &(state, marker, data, cloner) in &owners {

@@ -2,14 +2,14 @@
 
 use super::{PersistError, Snapshot, image::Outline, placed::Placed, snapshot::Contents};
 use crate::{
-    base::{Agent, Machine, Paced, Payloads, Start},
+    base::{Agent, Machine, Paced, Payloads, Start, StateIx},
     chart::{Edge, KindInfo, SetId, Shape, State},
     fsm::Fsm,
     moves::{self, Editor},
     store::{Entities, Store},
 };
 use alloc::{sync::Arc, vec, vec::Vec};
-use core::mem;
+use core::{mem, ops::Range};
 use hecs::{Entity, World};
 
 /// In a table by place: no agent belongs here.
@@ -50,10 +50,10 @@ impl<M: Machine> Fsm<M> {
         placed: &Placed<M>,
         mut values: Payloads,
     ) -> Result<(), PersistError> {
-        let by_place = locate(world, &store.entities, placed)?;
+        check(world, &store.entities, placed)?;
         self.adopt(store);
         let mut editor = Editor { components: &self.chart.components, world, data: &mut values };
-        self.put_agents(&mut editor, placed, &by_place);
+        self.put_agents(&mut editor, placed);
         put_data(&mut editor, &self.engine.store.entities, placed);
         put_starts(&mut editor, placed);
         Ok(())
@@ -81,29 +81,72 @@ impl<M: Machine> Fsm<M> {
         (log.changes, log.despawned, log.flapping, log.refusals) = Default::default();
     }
 
-    /// Gives the entities their agents and the markers to match, and takes both from all others.
-    fn put_agents(&self, editor: &mut Editor<'_>, placed: &Placed<M>, by_place: &[u32]) {
-        let (shape, store, plans) = (&*self.chart.shape, &self.engine.store, &self.engine.plans);
-        let entities = &store.entities;
-        let index_of = |id| {
-            let place = entities.place_of(id)?;
-            Some((place, by_place[place.index()])).filter(|found| found.1 != NOBODY)
-        };
-        let (mut is_present, mut has_strays) = (vec![false; placed.ids.len()], false);
-        // For each archetype its markers, whether it is paced, and those who do not belong there.
-        let mut misplaced = Vec::new();
-        for archetype in editor.world.archetypes().filter(|archetype| !archetype.is_empty()) {
+    /// Copies the agents of all who are still in the row that they had, which is most after a few
+    /// ticks. Returns the other agents' indices, and for each archetype the rows still to be seen to.
+    fn put_unmoved(&self, world: &World, placed: &Placed<M>) -> (Vec<u32>, Vec<Unsettled>) {
+        let (shape, store) = (&*self.chart.shape, &self.engine.store);
+        let (mut pending, mut unsettled, mut next) = (Vec::new(), Vec::new(), 0);
+        for (index, archetype) in world.archetypes().enumerate().filter(|found| !found.1.is_empty())
+        {
             let Some(mut column) = archetype.get::<&mut Agent<M>>() else { continue };
             let mut marked: Vec<_> = shape.marked(archetype.component_types()).collect();
             marked.sort();
-            let (is_paced, mut markers) = (archetype.has::<Paced<M>>(), None::<SetId>);
-            let mut movers = Vec::new();
-            for (&id, agent) in archetype.ids().iter().zip(column.iter_mut()) {
-                let Some((place, index)) = index_of(id) else {
-                    has_strays = true;
+            let is_paced = archetype.has::<Paced<M>>();
+            let belongs_here = |run: &Range<usize>| {
+                store.entities.by_id(placed.ids[run.start]).is_some_and(|(_, place)| {
+                    store.sets[self.engine.plans.markers(store.entities.active(place))]
+                        == marked[..]
+                        && is_paced == store.paces.contains_key(&place)
+                })
+            };
+            let run = placed.runs.binary_search_by_key(&index, |run| run.0);
+            let run = run
+                .ok()
+                .map(|at| placed.runs[at].1.clone())
+                .filter(belongs_here)
+                .unwrap_or(next..next);
+            let shared = run.start..run.start + run.len().min(column.len());
+            column[..shared.len()].copy_from_slice(&placed.agents[shared.clone()]);
+            let pairs = archetype.ids().iter().zip(&placed.ids[shared.clone()]);
+            let mut rows: Vec<_> =
+                pairs.enumerate().filter(|(_, (a, b))| a != b).map(|odd| odd.0).collect();
+            let displaced = rows.iter().map(|row| shared.start + row);
+            pending.extend((next..shared.start).chain(displaced).map(|index| index as u32));
+            next = shared.end;
+            rows.extend(shared.len()..column.len());
+            unsettled.push(Unsettled { archetype: index, marked, is_paced, rows });
+        }
+        pending.extend(next as u32..placed.ids.len() as u32);
+        (pending, unsettled)
+    }
+
+    /// Gives the entities their agents and the markers to match, and takes both from all others.
+    fn put_agents(&self, editor: &mut Editor<'_>, placed: &Placed<M>) {
+        let (shape, store, plans) = (&*self.chart.shape, &self.engine.store, &self.engine.plans);
+        let (entities, (pending, unsettled)) =
+            (&store.entities, self.put_unmoved(editor.world, placed));
+        // By place: the index of the agent that is yet to be put there.
+        let mut by_place = vec![NOBODY; entities.places()];
+        for &index in &pending {
+            if let Some((_, place)) = entities.by_id(placed.ids[index as usize]) {
+                by_place[place.index()] = index;
+            }
+        }
+        // For each archetype its markers, whether it is paced, and those who do not belong there.
+        let (mut misplaced, mut strays) = (Vec::new(), Vec::new());
+        for Unsettled { archetype, marked, is_paced, rows } in unsettled {
+            let Some(archetype) = editor.world.archetypes().nth(archetype) else { continue };
+            let Some(mut column) = archetype.get::<&mut Agent<M>>() else { continue };
+            let (mut markers, mut movers) = (None::<SetId>, Vec::new());
+            for (row, id) in rows.into_iter().map(|row| (row, archetype.ids()[row])) {
+                let Some(place) =
+                    entities.place_of(id).filter(|place| by_place[place.index()] != NOBODY)
+                else {
+                    strays.push(id);
                     continue;
                 };
-                (*agent, is_present[index as usize]) = (placed.agents[index as usize], true);
+                column[row] =
+                    placed.agents[mem::replace(&mut by_place[place.index()], NOBODY) as usize];
                 let wanted = plans.markers(entities.active(place));
                 if markers.is_none() && store.sets[wanted] == marked[..] {
                     markers = Some(wanted);
@@ -114,9 +157,11 @@ impl<M: Machine> Fsm<M> {
             }
             misplaced.push((marked, is_paced, movers));
         }
-        if has_strays {
+        if !strays.is_empty() {
+            strays.sort_unstable();
             let all = editor.world.query_mut::<Entity>().with::<&Agent<M>>().into_iter();
-            let strays: Vec<_> = all.filter(|entity| index_of(entity.id()).is_none()).collect();
+            let strays: Vec<_> =
+                all.filter(|entity| strays.binary_search(&entity.id()).is_ok()).collect();
             strays.into_iter().for_each(|entity| editor.strip::<M>(shape, entity));
         }
         let paced = |place| store.paces.contains_key(&place).then(Paced::<M>::default);
@@ -130,8 +175,12 @@ impl<M: Machine> Fsm<M> {
                 }
             }
         }
-        for index in (0..placed.ids.len()).filter(|&index| !is_present[index]) {
-            let Some((entity, place)) = entities.by_id(placed.ids[index]) else { continue };
+        for index in pending.into_iter().map(|index| index as usize) {
+            let found = entities.by_id(placed.ids[index]);
+            let Some((entity, place)) = found.filter(|found| by_place[found.1.index()] != NOBODY)
+            else {
+                continue;
+            };
             moves::set(editor.world, entity, Some(placed.agents[index]));
             editor.set_markers(shape, entity, store.active(place), |_, _| {});
             moves::set(editor.world, entity, paced(place));
@@ -139,26 +188,27 @@ impl<M: Machine> Fsm<M> {
     }
 }
 
-/// Checks that the world has every entity, and gives the index of the agent for each place.
-fn locate<M>(
-    world: &World,
-    entities: &Entities,
-    placed: &Placed<M>,
-) -> Result<Vec<u32>, PersistError> {
+/// An archetype with agents, and those of its rows that may hold the wrong one.
+struct Unsettled {
+    archetype: usize,
+    marked: Vec<StateIx>,
+    is_paced: bool,
+    rows: Vec<usize>,
+}
+
+/// Checks that the world has every entity.
+fn check<M>(world: &World, entities: &Entities, placed: &Placed<M>) -> Result<(), PersistError> {
     let require = |entity| match world.contains(entity) {
         true => Ok(()),
         false => Err(PersistError::MissingEntity(entity)),
     };
-    let mut by_place = vec![NOBODY; entities.places()];
-    for (&id, index) in placed.ids.iter().zip(0..) {
-        let Some((entity, place)) = entities.by_id(id) else {
-            return Err(PersistError::ForeignAgent);
-        };
-        require(entity)?;
-        by_place[place.index()] = index;
+    // The table is quicker to go through, but it also lists those despawned since the last tick.
+    if entities.len() != placed.ids.len() || !entities.iter().all(|found| world.contains(found.0)) {
+        for &id in &placed.ids {
+            require(entities.by_id(id).ok_or(PersistError::ForeignAgent)?.0)?;
+        }
     }
-    placed.starts.iter().try_for_each(|start| require(start.0))?;
-    Ok(by_place)
+    placed.starts.iter().try_for_each(|start| require(start.0))
 }
 
 fn put_data<M>(editor: &mut Editor<'_>, entities: &Entities, placed: &Placed<M>) {

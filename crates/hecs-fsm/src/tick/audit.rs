@@ -54,18 +54,24 @@ fn count<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
 }
 
 /// Looks for the despawned where they most likely are: at the end of hecs' free list, and under the
-/// ids of newcomers. Returns whether that accounts for all that are missing.
+/// ids of newcomers, which lie at the end of their archetypes. Returns whether that accounts for all that are missing.
 fn find_recent<M: Machine>(rounds: &mut Rounds<'_, '_, M>, missing: usize) -> bool {
     let Game { store, homes, world, .. } = &rounds.game;
-    let free = world.freelist();
+    let (free, recent) = (world.freelist(), 4 * missing + 16);
     // Skipping along the list may take a step for each id.
-    let skipped = free.len().saturating_sub(4 * missing + 16);
+    let skipped = free.len().saturating_sub(recent);
     let free = free.take(if skipped > store.entities.len() { 0 } else { usize::MAX }).skip(skipped);
-    let suspects = free.map(Entity::id).chain(homes.starting(world));
-    let mut gone: Vec<_> = suspects
-        .filter_map(|id| store.entities.by_id(id))
-        .filter(|found| !world.satisfies::<&Agent<M>>(found.0))
-        .collect();
+    let despawned =
+        |id| store.entities.by_id(id).filter(|found| !world.satisfies::<&Agent<M>>(found.0));
+    let mut gone: Vec<_> =
+        free.map(Entity::id).chain(homes.starting(world)).filter_map(despawned).collect();
+    if gone.len() < missing && world.archetypes().len() * recent < store.entities.len() {
+        let newest =
+            world.archetypes().flat_map(|archetype| archetype.ids().iter().rev().take(recent));
+        gone.extend(newest.copied().filter_map(despawned));
+        gone.sort_unstable();
+        gone.dedup();
+    }
     gone.len() == missing && {
         note_despawns(rounds, &mut gone);
         agrees(rounds)
