@@ -3,6 +3,7 @@
 use super::{Actor, Occasion, Waiting, Way, route::Route};
 use crate::charts::spec::{EdgeIx, Hold, Message, Motion, ROOT, StateIx, Trigger};
 use hecs_fsm::{Cause, FaultKind};
+use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Outcome {
@@ -28,7 +29,7 @@ enum Answer {
 struct Search {
     /// `None` in a look for immediate edges.
     message: Option<Message>,
-    served: Vec<StateIx>,
+    served: BTreeSet<StateIx>,
     routes: Vec<Route>,
     /// The states that keep it, each with the state that holds, if it is held.
     keepers: Vec<(StateIx, Option<StateIx>)>,
@@ -44,13 +45,13 @@ impl Actor<'_> {
     }
 
     pub(super) fn receive(&mut self, message: Message) -> Outcome {
-        self.offer(message, Vec::new(), None)
+        self.offer(message, BTreeSet::new(), None)
     }
 
     pub(super) fn offer(
         &mut self,
         message: Message,
-        served: Vec<StateIx>,
+        served: BTreeSet<StateIx>,
         place: Option<u64>,
     ) -> Outcome {
         self.occasion = Occasion { message: Some(message), ..Cause::Message.into() };
@@ -60,7 +61,7 @@ impl Actor<'_> {
     fn search(
         &mut self,
         message: Option<Message>,
-        served: Vec<StateIx>,
+        served: BTreeSet<StateIx>,
         place: Option<u64>,
     ) -> Outcome {
         let mut search = Search { message, served, routes: Vec::new(), keepers: Vec::new() };
@@ -75,12 +76,12 @@ impl Actor<'_> {
         );
         keepers.retain(|keeper| !routes.iter().any(|route| self.exits(route, keeper.0)));
         let holders = keepers.iter().filter_map(|keeper| keeper.1).collect();
-        let is_waiting = self.waiting.values().any(|it| matches!(it, Waiting::Immediate(_)));
+        let is_waiting = self.waiting.values().any(|it| it.0 == Waiting::Immediate);
         match message {
             _ if keepers.is_empty() => {}
-            Some(message) => self.wait(Waiting::Mail { message, holders, served }, place),
+            Some(message) => self.wait(Waiting::Mail(message, served), holders, place),
             None if is_waiting => {}
-            None => self.wait(Waiting::Immediate(holders), place),
+            None => self.wait(Waiting::Immediate, holders, place),
         }
         self.take(&routes)
     }
@@ -125,7 +126,7 @@ impl Actor<'_> {
     /// Each region's innermost open immediate edge.
     pub(super) fn take_immediate(&mut self, place: Option<u64>) -> Outcome {
         self.occasion = Occasion { lateness: self.occasion.lateness, ..Cause::Immediate.into() };
-        self.search(None, Vec::new(), place)
+        self.search(None, BTreeSet::new(), place)
     }
 
     /// Tries one given way: a timeout, a condition, a request, or something that was held.
@@ -198,14 +199,14 @@ impl Actor<'_> {
         let Some(holder) = self.holder(route) else { return false };
         // A condition is polled again, and any other way waits only once.
         if self.occasion.cause != Cause::Condition && !self.is_held(route.way) {
-            self.wait(Waiting::Way(route.way, self.occasion.cause, vec![holder]), place);
+            self.wait(Waiting::Way(route.way, self.occasion.cause), vec![holder], place);
         }
         true
     }
 
-    fn wait(&mut self, waiting: Waiting, place: Option<u64>) {
+    fn wait(&mut self, waiting: Waiting, holders: Vec<StateIx>, place: Option<u64>) {
         let place = place.unwrap_or_else(|| self.next_serial());
-        self.waiting.insert(place, waiting);
+        self.waiting.insert(place, (waiting, holders));
     }
 
     pub(super) fn is_holding(&self, state: StateIx) -> bool {

@@ -1,18 +1,22 @@
 //! What follows a step, and what becomes of things that wait.
 
 use super::{Actor, Waiting, choose::Outcome};
+use crate::charts::spec::{Message, StateIx, Trigger};
 use hecs_fsm::Cause;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 impl Actor<'_> {
-    /// Runs immediate edges, then raised messages, then, once the state has changed, what was
-    /// deferred or held. Tells whether the state changed.
-    pub(super) fn settle(&mut self, mut outcome: Outcome) -> bool {
-        let (mut has_changed, mut untried) = (false, VecDeque::new());
+    pub(super) fn settle(&mut self, outcome: Outcome) {
+        self.follow_up(outcome, VecDeque::new());
+    }
+
+    /// Runs immediate edges, then raised messages, then the `untried` things that wait. A change
+    /// of state makes all of those untried.
+    fn follow_up(&mut self, mut outcome: Outcome, mut untried: VecDeque<u64>) {
         for steps in 0.. {
             assert!(steps < 100_000, "the generated chart never settles");
             if outcome == Outcome::Changed {
-                (has_changed, untried) = (true, self.waiting.keys().copied().collect());
+                untried = self.wake(self.waiting.keys().copied().collect());
             }
             outcome = if !self.exists {
                 break;
@@ -21,45 +25,75 @@ impl Actor<'_> {
             } else if let Some(message) = self.raised.pop_front() {
                 self.receive(message)
             } else if let Some(place) = untried.pop_front() {
-                self.retry(place)
+                self.retry(place, &mut untried)
             } else {
                 break;
             };
         }
-        has_changed
     }
 
-    /// Tries again what waits for a hold that has ended.
+    /// Tries again each line that does not wait for one state that still holds.
     pub(super) fn retry_held(&mut self) {
-        for place in self.waiting.keys().copied().collect::<Vec<_>>() {
-            let holders = match self.waiting.get(&place) {
-                Some(
-                    Waiting::Mail { holders, .. }
-                    | Waiting::Way(_, _, holders)
-                    | Waiting::Immediate(holders),
-                ) => holders,
-                None => continue,
-            };
-            if self.exists && holders.iter().any(|&state| !self.is_holding(state)) {
-                let outcome = self.retry(place);
-                // A change of state retries all that waits.
-                if self.settle(outcome) {
-                    return;
-                }
+        let is_released = |place: &u64| {
+            let line = self.line(*place).into_iter();
+            let holders: BTreeSet<_> = line.flat_map(|it| self.waiting[&it].1.clone()).collect();
+            holders.len() > 1 || holders.iter().any(|&state| !self.is_holding(state))
+        };
+        let released = self.waiting.keys().copied().filter(is_released).collect();
+        let untried = self.wake(released);
+        self.follow_up(Outcome::Refused, untried);
+    }
+
+    fn wake(&mut self, places: VecDeque<u64>) -> VecDeque<u64> {
+        self.waiting.iter_mut().filter(|it| places.contains(it.0)).for_each(|it| it.1.1.clear());
+        places
+    }
+
+    /// The places of all that waits in one line with this: messages that only a guard tells apart.
+    fn line(&self, place: u64) -> Vec<u64> {
+        let is_beside = |other: &Waiting| match (&self.waiting[&place].0, other) {
+            (Waiting::Mail(a, a_served), Waiting::Mail(b, b_served)) => {
+                self.sort_of(*a) == self.sort_of(*b) && a_served == b_served
+            }
+            (own, other) => own == other,
+        };
+        self.waiting.iter().filter(|it| is_beside(&it.1.0)).map(|it| *it.0).collect()
+    }
+
+    /// As much of a message as the chart names.
+    fn sort_of(&self, message: Message) -> [Option<StateIx>; 3] {
+        let edges = || self.spec.edges.iter();
+        let has = |trigger| edges().any(|edge| edge.trigger == trigger);
+        match message {
+            Message::Note(kind, value) => {
+                let is_named = has(Trigger::Note(kind))
+                    || self.spec.states.iter().any(|state| state.defers == Some(kind))
+                    || kind == 0 && edges().any(|edge| matches!(edge.trigger, Trigger::Value(_)));
+                let value = (kind == 0 && has(Trigger::Value(value))).then_some(value as usize);
+                [is_named.then_some(kind.into()), value, None]
+            }
+            Message::Done(state) => {
+                let is_named = edges().any(|it| it.trigger == Trigger::Done && it.source == state);
+                [None, is_named.then_some(state), has(Trigger::Done).then_some(0)]
             }
         }
     }
 
-    /// What must wait again keeps its place in the line.
-    fn retry(&mut self, place: u64) -> Outcome {
-        match self.waiting.remove(&place) {
-            Some(Waiting::Mail { message, served, .. }) => self.offer(message, served, Some(place)),
-            Some(Waiting::Way(way, cause, _)) => self.attempt(way, cause.into(), Some(place)),
-            Some(Waiting::Immediate(_)) => {
+    /// What must wait again keeps its place, and if it is held the rest of its line stays behind it.
+    fn retry(&mut self, place: u64, untried: &mut VecDeque<u64>) -> Outcome {
+        let Some((waiting, _)) = self.waiting.remove(&place) else { return Outcome::Refused };
+        let outcome = match waiting.clone() {
+            Waiting::Mail(message, served) => self.offer(message, served, Some(place)),
+            Waiting::Way(way, cause) => self.attempt(way, cause.into(), Some(place)),
+            Waiting::Immediate => {
                 self.occasion = Cause::Immediate.into();
                 self.take_immediate(Some(place))
             }
-            None => Outcome::Refused,
+        };
+        if self.waiting.get(&place).is_some_and(|it| it.0 == waiting && !it.1.is_empty()) {
+            let line = self.line(place);
+            untried.retain(|other| !line.contains(other));
         }
+        outcome
     }
 }

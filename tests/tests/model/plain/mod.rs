@@ -15,7 +15,7 @@ use crate::{
 };
 use hecs_fsm::{Cause, Delay};
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     mem,
     time::Duration,
 };
@@ -154,16 +154,12 @@ impl From<Cause> for Occasion {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 enum Waiting {
-    /// `served` lists the regions that have handled it.
-    Mail {
-        message: Message,
-        holders: Vec<StateIx>,
-        served: Vec<StateIx>,
-    },
-    Way(Way, Cause, Vec<StateIx>),
-    Immediate(Vec<StateIx>),
+    /// With the regions that have handled it.
+    Mail(Message, BTreeSet<StateIx>),
+    Way(Way, Cause),
+    Immediate,
 }
 
 /// What the game, a system or a condition asks of the last phase.
@@ -194,8 +190,8 @@ struct Actor<'s> {
     reminders: Vec<(Due, u64, Message)>,
     latest_reminder: Option<u64>,
     raised: VecDeque<Message>,
-    /// By a serial that gives the order of arrival.
-    waiting: BTreeMap<u64, Waiting>,
+    /// By a serial that gives the order of arrival, each with the states that hold it.
+    waiting: BTreeMap<u64, (Waiting, Vec<StateIx>)>,
     asks: VecDeque<Ask>,
     sight: Sight,
 }

@@ -70,7 +70,7 @@ impl<'s> Actor<'s> {
     }
 
     pub(super) fn exits(&self, route: &Route, state: StateIx) -> bool {
-        route.tops.iter().any(|&top| self.spec.contains(top, state))
+        self.is_in(state) && route.tops.iter().any(|&top| self.spec.contains(top, state))
     }
 
     pub(super) fn parent(&self, state: StateIx) -> StateIx {

@@ -66,6 +66,7 @@ impl Actor<'_> {
         due.sort_by_key(|&(due, handle, _)| (due, handle));
 
         for message in urgent.into_iter().chain(due.into_iter().map(|due| due.2)).chain(normal) {
+            self.retry_held();
             let outcome = self.receive(message);
             self.settle(outcome);
         }

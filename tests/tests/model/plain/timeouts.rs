@@ -74,7 +74,7 @@ impl Actor<'_> {
     }
 
     pub(super) fn is_held(&self, way: Way) -> bool {
-        self.waiting.values().any(|waiting| matches!(waiting, Waiting::Way(it, ..) if *it == way))
+        self.waiting.values().any(|waiting| matches!(waiting.0, Waiting::Way(it, _) if it == way))
     }
 
     fn waits_for_systems(&self, alarm: Alarm) -> bool {

@@ -79,7 +79,7 @@ impl Actor<'_> {
             Ask::Go(way, _) => stays(self.source(way)),
             Ask::Raise(source, _) => stays(source),
         });
-        waiting.retain(|_, it| !matches!(*it, Waiting::Way(way, ..) if !stays(self.source(way))));
+        waiting.retain(|_, it| !matches!(it.0, Waiting::Way(way, _) if !stays(self.source(way))));
         (self.asks, self.waiting) = (asks, waiting);
 
         let mut moves: Vec<_> = routes
