@@ -28,6 +28,21 @@ fn held_mail_comes_before_the_mail_of_the_tick_that_ends_the_hold() {
 }
 
 #[test]
+fn held_mail_comes_first_when_an_earlier_message_of_the_tick_ends_the_hold() {
+    let chart = chart()
+        .state::<A>(|s| {
+            s.hold_while(|cx| cx.context.is_empty());
+            s.on::<Go>().forced().run(|cx, _| say("free")(cx));
+            s.on::<Note>().run(log_note).to::<B>();
+        })
+        .state::<B>(|s| _ = s.on::<Note>().run(log_note));
+    let (mut game, npc) = Game::started(chart);
+    game.tell(npc, Note(1));
+    game.fsm.send(npc, Go);
+    assert_eq!(game.tell(npc, Note(2)), "free 1 2");
+}
+
+#[test]
 fn a_held_message_meets_the_state_that_a_forced_edge_led_to() {
     let chart = dodging().root(|s| _ = s.on::<Go>().forced().to::<Staggered>());
     let (mut game, npc) = Game::started(chart);

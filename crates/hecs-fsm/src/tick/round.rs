@@ -56,9 +56,11 @@ impl<M: Machine> Rounds<'_, '_, M> {
     /// Takes a step, now or with a later one. [`finish`](Self::finish) takes all that are left.
     pub fn submit(&mut self, step: Step) {
         let Some(mut place) = self.locate(&step) else { return };
-        let entities = &mut self.game.store.entities;
+        let entities = &self.game.store.entities;
         if entities.has(place, Flags::BUSY.or(Flags::WAITING)) {
-            if entities.has(place, Flags::BUSY) && !self.may_ask(&step) {
+            // A step before it may end a hold, and what was held must then go first.
+            let is_behind_held = step.input == Input::Mail && self.is_held(step.entity);
+            if entities.has(place, Flags::BUSY) && !is_behind_held && !self.may_ask(&step) {
                 self.game.store.entities.set(place, Flags::QUEUED, true);
                 self.round.queued.push((place, self.round.queued.len() as u32, step));
                 return self.finish_if_full();
