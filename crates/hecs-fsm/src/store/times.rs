@@ -148,6 +148,13 @@ impl<W: AsRef<[u64]> + AsMut<[u64]>> Times<'_, W> {
         }
     }
 
+    /// Notes that the systems of this half-tick pass the state by, in case they would be its first.
+    pub fn skip_run(&mut self, now: u64) {
+        if let Some((gate, at)) = self.gate().zip(self.layout.gate) {
+            self.words.as_mut()[at] += if now <= gate + gate % 2 { 2 } else { 0 };
+        }
+    }
+
     /// Goes on after a suspension of length `pause`, in which the work missed `runs` ticks.
     pub fn resume(&mut self, pause: Clock, runs: u64) {
         self.shift(pause);
