@@ -223,6 +223,39 @@ fn every_state_of_a_quick_combination_runs_its_system_in_slow_frames() {
     assert!(words.chunks_exact(2).all(|pair| pair == ["hit", "recovered"]), "{log}");
 }
 
+#[test]
+fn a_state_entered_while_frozen_runs_its_systems_after_the_thaw() {
+    for frozen_for in [1, 4] {
+        let chart = chart().state::<A>(|s| _ = s.on::<Go>().to::<Strike>()).state::<Strike>(|s| {
+            s.update(say("hit"));
+            s.after(ms(5)).run(say("over")).to::<A>();
+        });
+        let (mut game, npc) = Game::started(chart);
+        game.fsm.set_pace(npc, 0.0);
+        game.fsm.send(npc, Go);
+        assert_eq!(timeline(&mut game, frozen_for, ms(16)), [""; 0]);
+        game.fsm.set_pace(npc, 1.0);
+        assert_eq!(timeline(&mut game, 3, ms(16)), ["1: hit over"]);
+    }
+}
+
+#[test]
+fn a_timeout_that_an_earlier_one_cancels_holds_up_no_other() {
+    let (mut game, _) = Game::started(chart().state::<P>(|s| {
+        s.parallel().state::<Alive>(|s| {
+            s.state::<A>(|s| {
+                s.system::<()>(|_, ()| {});
+                s.after(ms(10)).guard(|_| true).to::<B>();
+                s.after(ms(20)).to::<B>();
+            });
+            s.state::<B>(|s| (1..6).for_each(|n| _ = s.after(secs(n)).to::<A>()));
+        });
+        s.state::<C>(|s| _ = s.after(ms(30)).run(say("rang")));
+        s.state::<D>(|s| _ = s.update(say("update")));
+    }));
+    assert_eq!(game.pass(ms(50)), "rang update");
+}
+
 fn gun(period: Duration) -> ChartBuilder<Npc> {
     chart().state::<A>(|s| _ = s.after(period).run(say("shot")).reenter())
 }

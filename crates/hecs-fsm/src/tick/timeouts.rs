@@ -148,26 +148,27 @@ fn fire_once<M: Machine>(
                 (entry(key).0, shape.inner_first(shape[entry(key).2].source), entry(key).2)
             });
         }
-        let (mut last, mut is_behind) = (None, false);
-        for timeout @ (due, place, edge) in own.iter().map(|&key| entry(key)) {
-            let store = &mut *rounds.game.store;
-            let Some(entity) =
-                store.entities.entity(place).filter(|_| last.replace(timeout) != Some(timeout))
-            else {
-                continue;
-            };
-            if is_frozen(shape, store, timeout) {
+        let Some(entity) = rounds.game.store.entities.entity(entry(own[0]).1) else { continue };
+        // All are judged before any fires, as a state that is left gives up its words in the record.
+        let (store, mut last, mut is_behind) = (&mut *rounds.game.store, None, false);
+        let (is_single, mut firing) = (own.len() == 1, 0);
+        for at in 0..own.len() {
+            let timeout @ (due, place, edge) = entry(own[at]);
+            if last.replace(timeout) == Some(timeout) || is_frozen(shape, store, timeout) {
                 continue;
             }
             is_behind = (is_behind && !due.in_ticks()) || must_wait(shape, store, timeout);
-            let step = Step::new(entity, Input::Timeout(edge, due), Cause::Timeout);
             match (is_behind, store.time.is_early) {
                 (true, true) => store.timeouts.postponed.push(timeout),
                 (true, false) => store.timeouts.schedule.push(due, (place, edge)),
-                (false, _) if own.len() == 1 => {
-                    rounds.submit_fresh(step, Key::way(Way::Edge(edge)))
-                }
-                (false, _) => rounds.submit(step),
+                (false, _) => (own[firing], firing) = (own[at], firing + 1),
+            }
+        }
+        for (due, _, edge) in own[..firing].iter().map(|&key| entry(key)) {
+            let step = Step::new(entity, Input::Timeout(edge, due), Cause::Timeout);
+            match is_single {
+                true => rounds.submit_fresh(step, Key::way(Way::Edge(edge))),
+                false => rounds.submit(step),
             }
         }
     }
