@@ -15,7 +15,7 @@ fn every_contender_runs_the_same_workers() {
 }
 
 #[test]
-fn the_enum_plays_the_same_guard_game_as_the_chart() {
+fn the_enum_plays_the_same_guard_game_as_the_chart_and_its_file() {
     game::race(&QUICK, 200).unwrap();
 }
 

@@ -15,6 +15,9 @@ use crate::cycle::{BATCHED, ENUM};
 use crate::race::{self, Contender, Entrant, Standings, Track};
 use with_enum::WithEnum;
 
+/// This library, with the chart read from `guard.ron`.
+pub const FROM_FILE: &str = "hecs-fsm-file";
+
 /// The guard counts of the default table.
 pub const COUNTS: [u32; 4] = [100, 1_000, 10_000, 100_000];
 
@@ -22,13 +25,19 @@ const SEED: u64 = 1;
 /// Every guard starts on patrol. After this many steps the raids have spread them over the states.
 const WARM_UP: usize = 1_200;
 
-/// Races the chart against the enum on one thread, in a game of `guards` guards.
+/// Races the chart, its file and the enum on one thread, in a game of `guards` guards.
 pub fn race(track: &Track, guards: u32) -> Result<Standings> {
     // The chart has parallel systems, which would otherwise use every core.
     ThreadPoolBuilder::new().num_threads(1).build()?.install(|| {
         let game = Game::new(guards, SEED)?;
         let with_enum = WithEnum::from_opening(&game)?;
-        let entrants: [Entrant; 2] = [(BATCHED, Box::new(game)), (ENUM, Box::new(with_enum))];
+        let chart = guards::vocabulary().load("guard.ron", guards::CHART_FILE)?;
+        let from_file = Game::with_chart(chart, guards, SEED)?;
+        let entrants: [Entrant; 3] = [
+            (BATCHED, Box::new(game)),
+            (FROM_FILE, Box::new(from_file)),
+            (ENUM, Box::new(with_enum)),
+        ];
         let warmed = entrants.into_iter().map(|(name, mut contender)| {
             (0..WARM_UP).try_for_each(|_| contender.frame())?;
             Ok((name, contender))
