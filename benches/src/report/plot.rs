@@ -46,8 +46,7 @@ fn per_entity(races: &[Standings], title: &str, path: &Path) -> Result<()> {
     let times = || lines.iter().flat_map(|(_, points)| points).map(|&(_, time)| time);
     let times = times().fold(f64::MAX, f64::min) / 1.3..times().fold(0.0, f64::max) * 1.3;
     let (fewest, most) = (races[0].0, races[races.len() - 1].0);
-    // The space on the right is for the legend.
-    let counts = fewest / 1.2..most * (most / fewest).powf(0.42);
+    let counts = fewest / 1.2..most * (most / fewest).powf(0.46);
     let counts = counts.log_scale().with_key_points(races.iter().map(|race| race.0).collect());
     let marks = (-1..4).flat_map(|power| [1.0, 2.0, 5.0].map(|mark| mark * 10_f64.powi(power)));
     let marks = marks.filter(|mark| times.contains(mark)).collect();
@@ -55,9 +54,7 @@ fn per_entity(races: &[Standings], title: &str, path: &Path) -> Result<()> {
     let canvas = canvas(path)?;
     let mut chart = frame(&canvas, title)
         .build_cartesian_2d(counts, times.log_scale().with_key_points(marks))?;
-    draw(&mut chart, lines, SeriesLabelPosition::MiddleRight, "entities", |count| {
-        table::count(count.round() as u32)
-    })?;
+    draw(&mut chart, lines, "entities", |count| table::count(count.round() as u32))?;
     Ok(canvas.present()?)
 }
 
@@ -84,12 +81,10 @@ pub fn by_churn(sweep: &ChurnSweep, path: &Path) -> Result<()> {
     let title =
         format!("The cycle with {} entities: frame time by churn", table::count(TYPICAL.entities));
     let mut chart =
-        frame(&canvas, &title).build_cartesian_2d(0.0..sweep.highest() * 1.02, 0.0..top)?;
+        frame(&canvas, &title).build_cartesian_2d(0.0..sweep.highest() * 1.42, 0.0..top)?;
     let x_title = "share of entities that change state each frame";
     let lines = lines(&races, |_, frame_ns| frame_ns);
-    draw(&mut chart, lines, SeriesLabelPosition::LowerRight, x_title, |churn| {
-        format!("{}%", (churn * 100.0) as f32)
-    })?;
+    draw(&mut chart, lines, x_title, |churn| format!("{}%", (churn * 100.0) as f32))?;
 
     for name in LIBRARY {
         if let Some(point) = sweep.break_even(name) {
@@ -117,11 +112,10 @@ fn frame<'a, 'b>(canvas: &'a Canvas<'b>, title: &str) -> ChartBuilder<'a, 'stati
     builder
 }
 
-/// Draws the axes, one line per contender and the legend.
+/// Draws the axes, one line per contender and the legend, for which the x axis must leave room.
 fn draw<'a, Axis>(
     chart: &mut ChartContext<'a, SVGBackend<'a>, Cartesian2d<Axis, Axis>>,
     lines: Vec<Line>,
-    legend: SeriesLabelPosition,
     x_title: &str,
     x_label: impl Fn(f64) -> String,
 ) -> Result<()>
@@ -154,7 +148,7 @@ where
     }
     chart
         .configure_series_labels()
-        .position(legend)
+        .position(SeriesLabelPosition::MiddleRight)
         .label_font((FONT, 16))
         .background_style(WHITE)
         .border_style(GRID)
