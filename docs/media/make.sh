@@ -13,8 +13,8 @@ demo() {
 
 demo --ticks 578 --screenshot screenshot.png
 demo --ticks 660 --frames "$frames"
-# Nothing happens in the first twenty frames.
-rm "$frames"/000[01]?.png
+# Nothing happens in the first thirty frames.
+rm "$frames"/000[012]?.png
 
 # One palette and no dithering keep still pixels equal, so that each frame stores only what moved.
 convert "$frames"/*7.png -append +dither -colors 128 \
