@@ -301,11 +301,18 @@ fn a_timeout_far_shorter_than_a_frame_keeps_its_rate() {
 }
 
 #[test]
-fn a_stall_causes_no_burst() {
-    let (mut game, _) = Game::started(gun(ms(20)));
-    shots(&mut game, (0..10).map(|_| ms(16)));
-    assert_eq!(shots(&mut game, [secs(5)].into_iter()), 1);
-    assert!((7..=9).contains(&shots(&mut game, (0..10).map(|_| ms(16)))));
+fn a_stall_causes_no_burst_whatever_closes_the_loop() {
+    let through = |back: fn(&mut StateBuilder<Npc, B>)| {
+        chart().state::<A>(|s| _ = s.after(ms(20)).run(say("shot")).to::<B>()).state(back)
+    };
+    let immediate = through(|s| _ = s.always().to::<A>());
+    let raised = through(|s| _ = s.enter(|cx| cx.raise(Back)).on::<Back>().to::<A>());
+    for chart in [gun(ms(20)), immediate, raised] {
+        let (mut game, _) = Game::started(chart);
+        shots(&mut game, (0..10).map(|_| ms(16)));
+        assert_eq!(shots(&mut game, [secs(5)].into_iter()), 1);
+        assert!((7..=9).contains(&shots(&mut game, (0..10).map(|_| ms(16)))));
+    }
 }
 
 #[test]

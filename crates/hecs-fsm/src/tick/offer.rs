@@ -127,7 +127,9 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
         let late = match step.input {
             Input::Timeout(edge, due) => self.lateness(place, edge, due, choice.transition.plan),
-            Input::Immediate | Input::Raised => self.round.lanes.late(lane),
+            Input::Immediate | Input::Raised => {
+                self.made_up(self.round.lanes.late(lane), choice.transition.plan)
+            }
             _ => 0,
         };
         self.join(step, place, lane, choice.transition, late);
@@ -135,7 +137,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
     }
 
     /// By how much the states that a timeout leads to are older than the tick. They count from its
-    /// deadline, so that a loop keeps its rate at any frame rate. A stall is not made up for.
+    /// deadline, so that a loop keeps its rate at any frame rate.
     #[inline]
     pub(super) fn lateness(&self, place: Place, edge: EdgeIx, due: Deadline, plan: PlanId) -> u64 {
         let (shape, store) = (self.game.shape, &*self.game.store);
@@ -143,7 +145,17 @@ impl<M: Machine> Rounds<'_, '_, M> {
             return 0;
         }
         let late = due.overshoot(store.time.now).min(store.dt(shape, place, shape[edge].source));
-        if store.time.is_stall && late >= self.plans[plan].shortest_timeout { 0 } else { late }
+        self.made_up(late, plan)
+    }
+
+    /// A stall is not made up for where that would fire one of the plan's timeouts at once.
+    #[inline]
+    fn made_up(&self, late: u64, plan: PlanId) -> u64 {
+        if self.game.store.time.is_stall && late >= self.plans[plan].shortest_timeout {
+            0
+        } else {
+            late
+        }
     }
 
     /// Is done with a step that takes no edge.
