@@ -21,6 +21,7 @@ const LONGEST: f64 = 0.1;
 #[derive(Clone, Copy, Debug, Default)]
 struct Stay {
     is_suspended: bool,
+    pace: f64,
     /// The time of the ticks that began with the entity in the state.
     age: f64,
     /// How far the sums may be off: a tick for each time that the entity came or went.
@@ -63,6 +64,10 @@ impl Law for Stopwatch {
         self.stays.retain(|key, _| world.contains(key.0));
         for (key, stay) in self.stays.iter_mut().filter(|entry| !entry.1.is_suspended) {
             let pace = f64::from(fsm.pace(key.0));
+            // Another pace is another clock, on which the next turn may be a whole period away.
+            if std::mem::replace(&mut stay.pace, pace) != pace {
+                stay.idle = Default::default();
+            }
             stay.age += pace * dt.as_secs_f64();
             for (time, ticks) in &mut stay.idle {
                 *time += pace * dt.as_secs_f64();

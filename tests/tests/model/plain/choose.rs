@@ -45,25 +45,18 @@ impl Actor<'_> {
     }
 
     pub(super) fn receive(&mut self, message: Message) -> Outcome {
-        self.offer(message, BTreeSet::new(), None)
+        self.search(message.into(), BTreeSet::new(), None)
     }
 
-    pub(super) fn offer(
+    /// Takes each region's innermost open edge for the message, or without one its immediate edge.
+    pub(super) fn search(
         &mut self,
-        message: Message,
+        occasion: Occasion,
         served: BTreeSet<StateIx>,
         place: Option<u64>,
     ) -> Outcome {
-        self.occasion = Occasion { message: Some(message), ..Cause::Message.into() };
-        self.search(Some(message), served, place)
-    }
-
-    fn search(
-        &mut self,
-        message: Option<Message>,
-        served: BTreeSet<StateIx>,
-        place: Option<u64>,
-    ) -> Outcome {
+        self.occasion = occasion;
+        let message = occasion.message;
         let mut search = Search { message, served, routes: Vec::new(), keepers: Vec::new() };
         if self.is_running() {
             self.ask(ROOT, &mut search);
@@ -121,12 +114,6 @@ impl Actor<'_> {
             return Answer::Passed;
         }
         Answer::Keeps
-    }
-
-    /// Each region's innermost open immediate edge.
-    pub(super) fn take_immediate(&mut self, place: Option<u64>) -> Outcome {
-        self.occasion = Occasion { lateness: self.occasion.lateness, ..Cause::Immediate.into() };
-        self.search(None, BTreeSet::new(), place)
     }
 
     /// Tries one given way: a timeout, a condition, a request, or something that was held.

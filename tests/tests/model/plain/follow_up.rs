@@ -1,52 +1,62 @@
 //! What follows a step, and what becomes of things that wait.
 
-use super::{Actor, Waiting, choose::Outcome};
-use crate::charts::spec::{Message, StateIx, Trigger};
+use super::{Actor, Occasion, Waiting, choose::Outcome};
+use crate::charts::spec::{Message, ROOT, StateIx, Trigger};
 use hecs_fsm::Cause;
-use std::collections::{BTreeSet, VecDeque};
+use std::{collections::BTreeSet, time::Duration};
 
 impl Actor<'_> {
-    pub(super) fn settle(&mut self, outcome: Outcome) {
-        self.follow_up(outcome, VecDeque::new());
-    }
-
-    /// Runs immediate edges, then raised messages, then the `untried` things that wait. A change
-    /// of state makes all of those untried.
-    fn follow_up(&mut self, mut outcome: Outcome, mut untried: VecDeque<u64>) {
+    /// Runs immediate edges, then raised messages, then what is due another try. After a change of
+    /// state that is all that waits.
+    pub(super) fn settle(&mut self, mut outcome: Outcome) {
         for steps in 0.. {
             assert!(steps < 100_000, "the generated chart never settles");
             if outcome == Outcome::Changed {
-                untried = self.wake(self.waiting.keys().copied().collect());
+                self.wake(self.waiting.keys().copied().collect());
             }
+            let lateness = self.lateness;
             outcome = if !self.exists {
                 break;
             } else if matches!(outcome, Outcome::Acted | Outcome::Changed) {
-                self.take_immediate(None)
+                self.search(Occasion { lateness, ..Cause::Immediate.into() }, BTreeSet::new(), None)
             } else if let Some(message) = self.raised.pop_front() {
-                self.receive(message)
-            } else if let Some(place) = untried.pop_front() {
-                self.retry(place, &mut untried)
+                self.search(Occasion { lateness, ..message.into() }, BTreeSet::new(), None)
+            } else if let Some(place) = self.untried.pop_first() {
+                self.retry(place)
             } else {
                 break;
             };
         }
+        self.lateness = Duration::ZERO;
     }
 
     /// Tries again each line that does not wait for one state that still holds.
     pub(super) fn retry_held(&mut self) {
-        let is_released = |place: &u64| {
-            let line = self.line(*place).into_iter();
-            let holders: BTreeSet<_> = line.flat_map(|it| self.waiting[&it].1.clone()).collect();
-            holders.len() > 1 || holders.iter().any(|&state| !self.is_holding(state))
-        };
-        let released = self.waiting.keys().copied().filter(is_released).collect();
-        let untried = self.wake(released);
-        self.follow_up(Outcome::Refused, untried);
+        for state in 0..self.spec.states.len() {
+            let is_holding = self.is_in(state) && self.is_holding(state);
+            if self.exists && !is_holding && !self.held_by(state).is_empty() {
+                if state != ROOT {
+                    self.fire_before_release(state);
+                }
+                self.wake(self.held_by(state));
+            }
+        }
+        self.settle(Outcome::Refused);
     }
 
-    fn wake(&mut self, places: VecDeque<u64>) -> VecDeque<u64> {
+    /// The root, which never holds, stands for several holders.
+    fn held_by(&self, state: StateIx) -> Vec<u64> {
+        let is_held = |place: &u64| {
+            let line = self.line(*place).into_iter();
+            let holders: BTreeSet<_> = line.flat_map(|it| self.waiting[&it].1.clone()).collect();
+            state == if holders.len() > 1 { ROOT } else { *holders.first().unwrap_or(&usize::MAX) }
+        };
+        self.waiting.keys().copied().filter(is_held).collect()
+    }
+
+    fn wake(&mut self, places: Vec<u64>) {
         self.waiting.iter_mut().filter(|it| places.contains(it.0)).for_each(|it| it.1.1.clear());
-        places
+        self.untried.extend(places);
     }
 
     /// The places of all that waits in one line with this: messages that only a guard tells apart.
@@ -80,19 +90,18 @@ impl Actor<'_> {
     }
 
     /// What must wait again keeps its place, and if it is held the rest of its line stays behind it.
-    fn retry(&mut self, place: u64, untried: &mut VecDeque<u64>) -> Outcome {
+    fn retry(&mut self, place: u64) -> Outcome {
         let Some((waiting, _)) = self.waiting.remove(&place) else { return Outcome::Refused };
         let outcome = match waiting.clone() {
-            Waiting::Mail(message, served) => self.offer(message, served, Some(place)),
+            Waiting::Mail(message, served) => self.search(message.into(), served, Some(place)),
             Waiting::Way(way, cause) => self.attempt(way, cause.into(), Some(place)),
             Waiting::Immediate => {
-                self.occasion = Cause::Immediate.into();
-                self.take_immediate(Some(place))
+                self.search(Cause::Immediate.into(), BTreeSet::new(), Some(place))
             }
         };
         if self.waiting.get(&place).is_some_and(|it| it.0 == waiting && !it.1.is_empty()) {
             let line = self.line(place);
-            untried.retain(|other| !line.contains(other));
+            self.untried.retain(|other| !line.contains(other));
         }
         outcome
     }

@@ -154,6 +154,12 @@ impl From<Cause> for Occasion {
     }
 }
 
+impl From<Message> for Occasion {
+    fn from(message: Message) -> Self {
+        Self { message: Some(message), ..Cause::Message.into() }
+    }
+}
+
 #[derive(Clone, PartialEq)]
 enum Waiting {
     /// With the regions that have handled it.
@@ -192,6 +198,10 @@ struct Actor<'s> {
     raised: VecDeque<Message>,
     /// By a serial that gives the order of arrival, each with the states that hold it.
     waiting: BTreeMap<u64, (Waiting, Vec<StateIx>)>,
+    /// The places there that are due another try.
+    untried: BTreeSet<u64>,
+    /// How late the step before was, which the steps that it sets off inherit.
+    lateness: Duration,
     asks: VecDeque<Ask>,
     sight: Sight,
 }
@@ -218,6 +228,8 @@ impl<'s> Actor<'s> {
             latest_reminder: None,
             raised: VecDeque::new(),
             waiting: BTreeMap::new(),
+            untried: BTreeSet::new(),
+            lateness: Duration::ZERO,
             asks: VecDeque::new(),
             sight: Sight::default(),
         }

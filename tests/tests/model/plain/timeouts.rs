@@ -1,9 +1,9 @@
 //! When timeouts fire.
 
 use super::{Actor, Due, Occasion, Time, Waiting, Way};
-use crate::charts::spec::{EdgeIx, ROOT, StateIx, Trigger};
+use crate::charts::spec::{Edge, EdgeIx, Hold, Motion, ROOT, StateIx, Target, Trigger};
 use hecs_fsm::{Cause, Delay};
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, mem::discriminant, time::Duration};
 
 /// A timeout that is due. They fire in this order: by deadline, and then inner state first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,8 +58,7 @@ impl Actor<'_> {
         timeouts.iter().find(|timeout| timeout.1 == alarm.edge).expect("it is running").0
     }
 
-    /// The timeouts that are due and not held.
-    pub(super) fn alarms(&self) -> Vec<Alarm> {
+    fn due_timeouts(&self) -> Vec<Alarm> {
         let mut alarms = Vec::new();
         for (rank, state) in self.spec.inner_first(ROOT).into_iter().enumerate() {
             let Some(stay) = self.active.get(&state) else { continue };
@@ -67,10 +66,51 @@ impl Actor<'_> {
             let alarm = |&(delay, edge)| Alarm { due: start.after(delay), rank, edge };
             alarms.extend(stay.timeouts.iter().map(alarm));
         }
-        alarms.retain(|alarm| {
-            self.now.has_reached(alarm.due) && !self.is_held(Way::Edge(alarm.edge))
-        });
+        alarms.retain(|alarm| self.now.has_reached(alarm.due));
         alarms
+    }
+
+    /// The timeouts that are due and not held.
+    pub(super) fn alarms(&self) -> Vec<Alarm> {
+        let mut alarms = self.due_timeouts();
+        alarms.retain(|alarm| !self.is_held(Way::Edge(alarm.edge)));
+        alarms
+    }
+
+    /// Fires the timeouts that came due while a hold lasted, and that it would not have held.
+    pub(super) fn fire_before_release(&mut self, holder: StateIx) {
+        let spec = self.spec;
+        let end = match (spec.states[holder].hold, self.active.get(&holder)) {
+            (Some(Hold::For(delay)), Some(stay)) => Some(stay.entered.after(delay)),
+            _ => None,
+        };
+        let came_in_time =
+            |due| end.is_none_or(|end| discriminant(&end) != discriminant(&due) || due <= end);
+        let is_inside = |target: &Target| {
+            let (Target::State(state) | Target::HistoryOf(state)) = *target;
+            spec.encloses(holder, state)
+        };
+        let passes = |edge: &Edge| {
+            let goes_inside = matches!(&edge.motion, Motion::Go(to) if to.iter().all(is_inside));
+            let only_acts = edge.motion == Motion::Go(Vec::new());
+            edge.forced || only_acts || spec.encloses(holder, edge.source) && goes_inside
+        };
+        let is_free = |alarm: &Alarm| came_in_time(alarm.due) && passes(&spec.edges[alarm.edge]);
+        while let Some(alarm) =
+            self.due_timeouts().into_iter().filter(is_free).min_by_key(|it| (it.due, it.edge))
+            && self.exists
+            && self.is_in(holder)
+            && !self.waits_for_systems(alarm)
+        {
+            self.fire(alarm);
+            if self
+                .due_timeouts()
+                .iter()
+                .any(|next| next.edge == alarm.edge && next.due <= alarm.due)
+            {
+                break;
+            }
+        }
     }
 
     pub(super) fn is_held(&self, way: Way) -> bool {

@@ -46,9 +46,10 @@ impl Actor<'_> {
         edges.collect::<BTreeSet<_>>().into_iter().for_each(|edge| self.act(edge));
 
         entry.states.extend(resumed.keys());
-        if self.occasion.cause == Cause::Timeout && self.would_burst(&entry.states) {
+        if self.would_burst(&entry.states) {
             self.occasion.lateness = Duration::ZERO;
         }
+        self.lateness = self.occasion.lateness;
         self.enter(&entry, resumed, &before);
 
         for route in routes {
