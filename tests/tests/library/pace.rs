@@ -164,6 +164,27 @@ fn a_pace_survives_a_rollback_and_a_save_at_any_tick() {
 }
 
 #[test]
+fn a_strike_begun_and_saved_while_frozen_lasts_its_ticks() {
+    let (mut game, npc) = Game::started(
+        chart().state::<A>(|s| _ = s.on::<Go>().to::<B>()).saved::<Go>("go").state::<B>(|s| {
+            s.update(say("hit"));
+            s.after(Ticks(2)).to::<A>();
+        }),
+    );
+    game.fsm.set_pace(npc, 0.0);
+    assert_eq!([game.tell(npc, Go), game.tick()], ["", ""]);
+    let save = game.fsm.save(&game.world).unwrap();
+    let thaw = |game: &mut Game| {
+        game.fsm.set_pace(npc, 1.0);
+        [(); 4].map(|()| game.tick())
+    };
+    let unbroken = thaw(&mut game);
+    assert_eq!(unbroken, ["hit", "hit", "", ""]);
+    game.fsm.load(&mut game.world, &save).unwrap();
+    assert_eq!(thaw(&mut game), unbroken);
+}
+
+#[test]
 fn a_new_life_has_the_normal_pace_unless_it_is_given_one() {
     let [chart, ..] = second_long();
     let (mut game, npc) = Game::started(chart);

@@ -148,10 +148,12 @@ impl<W: AsRef<[u64]> + AsMut<[u64]>> Times<'_, W> {
         }
     }
 
-    /// Notes that the systems of this half-tick pass the state by, in case they would be its first.
+    /// If the last tick's systems were to be its first and passed it by, the state counts as entered
+    /// after them.
     pub fn skip_run(&mut self, now: u64) {
-        if let Some((gate, at)) = self.gate().zip(self.layout.gate) {
-            self.words.as_mut()[at] += if now <= gate + gate % 2 { 2 } else { 0 };
+        let was_first = self.gate().is_some_and(|gate| gate.saturating_add(gate % 2 + 2) == now);
+        if let Some(at) = self.layout.gate.filter(|_| was_first) {
+            self.words.as_mut()[at] = now - 1;
         }
     }
 

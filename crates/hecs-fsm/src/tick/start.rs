@@ -12,6 +12,9 @@ use hecs::Entity;
 
 pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
     rounds.audit();
+    if !rounds.game.store.paces.is_empty() && rounds.game.store.time.is_mid_tick {
+        skip_frozen(&mut rounds.game);
+    }
     // A stop from another machine is for the life that was running when it was given.
     if rounds.game.store.mail.queue.is_mixed {
         take_orders(rounds, |order, is_running| order == Order::Stop && is_running);
@@ -83,6 +86,16 @@ fn set_pace<M: Machine>(game: &mut Game<'_, '_, M>, entity: Entity, place: Place
     if store.entities.has(place, Flags::PACED) != is_paced {
         store.entities.set(place, Flags::PACED, is_paced);
         moves::set(game.world, entity, is_paced.then(Paced::<M>::default));
+    }
+}
+
+/// Keeps the timeouts of states that were frozen in the last tick waiting for their work's first run.
+fn skip_frozen<M: Machine>(game: &mut Game<'_, '_, M>) {
+    let (shape, Store { time, paces, entities, sets, .. }) = (game.shape, &mut *game.store);
+    for (&place, _) in paces.iter().filter(|paced| paced.1.is_frozen()) {
+        for &state in sets[entities.active(place)].iter().filter(|&&it| !shape[it].ignores_pace) {
+            entities.times_mut(shape, place, state).skip_run(time.half_ticks());
+        }
     }
 }
 

@@ -51,20 +51,7 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scra
     if !rounds.game.store.owed.is_empty() {
         rounds.game.store.owed.clear();
     }
-    if !rounds.game.store.paces.is_empty() {
-        skip_frozen(&mut rounds.game);
-    }
     rounds.game.store.time.is_early = false;
-}
-
-/// Keeps the timeouts of frozen states waiting for the first run of their work.
-fn skip_frozen<M: Machine>(game: &mut Game<'_, '_, M>) {
-    let (shape, Store { time, paces, entities, sets, .. }) = (game.shape, &mut *game.store);
-    for (&place, _) in paces.iter().filter(|paced| paced.1.is_frozen()) {
-        for &state in sets[entities.active(place)].iter().filter(|&&it| !shape[it].ignores_pace) {
-            entities.times_mut(shape, place, state).skip_run(time.half_ticks());
-        }
-    }
 }
 
 /// Lists everyone whom the work is for in this tick.
