@@ -177,8 +177,10 @@ impl Actor<'_> {
             Way::Request(..) => false,
             Way::Force(_) => true,
         };
-        let mut inner_first = self.active.keys().rev().copied();
-        inner_first.find(|&state| !forced && self.exits(route, state) && self.is_holding(state))
+        let mut exits = route.tops.iter().flat_map(|&top| {
+            self.active.keys().rev().copied().filter(move |&state| self.spec.contains(top, state))
+        });
+        exits.find(|&state| !forced && self.is_holding(state))
     }
 
     /// Puts the way aside if a state that it would leave is holding, and tells whether one is.
