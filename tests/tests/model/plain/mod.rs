@@ -1,6 +1,7 @@
 //! The model: the rules of a tick, applied to one entity at a time, with no ECS and no batching.
 
 mod choose;
+mod clock;
 mod follow_up;
 mod route;
 mod stack;
@@ -13,6 +14,7 @@ use crate::{
     mind::{Call, Effect, Mind},
     script::{Deed, Frame, Order, Sight},
 };
+use clock::{Due, Pulse, Time};
 use hecs_fsm::{Cause, Delay};
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -61,41 +63,6 @@ pub fn play(spec: &Spec, script: &[Frame]) -> Vec<Vec<Sight>> {
 fn hand_over(actors: &mut [Actor], sender: usize) {
     let (partner, sent) = (actors[sender].mind.partner, mem::take(&mut actors[sender].outbox));
     actors[partner].inbox.extend(sent);
-}
-
-#[derive(Clone, Copy, Default)]
-struct Time {
-    time: Duration,
-    ticks: u64,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Pulse {
-    dt: Duration,
-    is_stall: bool,
-}
-
-/// When something is due. Those in time sort before those in ticks.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Due {
-    Time(Duration),
-    Tick(u64),
-}
-
-impl Time {
-    fn after(self, delay: Delay) -> Due {
-        match delay {
-            Delay::Time(time) => Due::Time(self.time + time),
-            Delay::Ticks(ticks) => Due::Tick(self.ticks + ticks),
-        }
-    }
-
-    fn has_reached(self, due: Due) -> bool {
-        match due {
-            Due::Time(time) => time <= self.time,
-            Due::Tick(tick) => tick <= self.ticks,
-        }
-    }
 }
 
 #[derive(Clone)]
