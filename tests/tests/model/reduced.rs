@@ -78,6 +78,27 @@ fn an_edge_to_a_suspended_state_of_another_region_changes_only_that_region() {
 }
 
 #[test]
+fn a_timeout_that_is_held_as_soon_as_it_starts_is_not_tried_again_during_the_hold() {
+    let declare = |root: &mut StateBuilder<Toy>| {
+        root.state::<S<'a'>>(|s| _ = s.after(Duration::from_millis(10)).to::<S<'b'>>());
+        root.state::<S<'b'>>(|s| {
+            let timeout = s.hold_for(Ticks(3)).after(Duration::from_millis(10));
+            timeout.guard(|cx| cx.clock.ticks() != 3).to::<S<'c'>>();
+        });
+        root.state::<S<'c'>>(|_| {});
+    };
+    let (mut fsm, mut world, entity) = deliver(declare, "");
+    for tick in 2..=5 {
+        fsm.tick(&mut world, &mut (), Duration::from_millis(50)).unwrap();
+        if tick == 3 {
+            let save = fsm.save(&world).unwrap();
+            fsm.load(&mut world, &save).unwrap();
+        }
+    }
+    assert!(world.satisfies::<&S<'c'>>(entity));
+}
+
+#[test]
 fn a_timeout_of_the_whole_chart_survives_a_save() {
     let (fsm, mut world, entity) = deliver(
         |root| {

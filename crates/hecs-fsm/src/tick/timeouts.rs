@@ -9,7 +9,7 @@ use crate::{
     base::{Cause, Deadline, Delay, EdgeIx, FaultKind, Machine, Place, StateIx, recycle},
     chart::{Edge, Key, Motion, Shape, Way},
     hooks::Situation,
-    store::Store,
+    store::{Flags, Store, What},
 };
 use alloc::vec::Vec;
 use core::mem;
@@ -154,7 +154,10 @@ fn fire_once<M: Machine>(
         let (is_single, mut firing) = (own.len() == 1, 0);
         for at in 0..own.len() {
             let timeout @ (due, place, edge) = entry(own[at]);
-            if last.replace(timeout) == Some(timeout) || is_frozen(shape, store, timeout) {
+            if last.replace(timeout) == Some(timeout)
+                || is_frozen(shape, store, timeout)
+                || is_held(store, timeout)
+            {
                 continue;
             }
             is_behind = (is_behind && !due.in_ticks()) || must_wait(shape, store, timeout);
@@ -173,6 +176,13 @@ fn fire_once<M: Machine>(
         }
     }
     rounds.finish();
+}
+
+/// One that was due as it started is on the schedule too, and may come up again while it is held.
+#[inline]
+fn is_held(store: &Store, (_, place, edge): (Deadline, Place, EdgeIx)) -> bool {
+    store.entities.has(place, Flags::WAITING)
+        && store.entities.extras(place).is_some_and(|it| it.waiting.has(What::Way(Way::Edge(edge))))
 }
 
 /// Whether the state's work is yet to run for the first time, or for the `n`th after `Ticks(n)`.
