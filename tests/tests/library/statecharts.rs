@@ -103,6 +103,25 @@ fn a_guard_can_ask_about_another_region() {
 }
 
 #[test]
+fn history_returns_to_where_a_suspended_state_was() {
+    let (mut game, npc) = Game::started(
+        chart()
+            .state::<P>(|s| {
+                s.history::<Deep>(History::Deep);
+                s.on::<Died>().push::<X>();
+                s.state::<A>(|s| _ = s.on::<Go>().to::<D>());
+                s.state::<B>(|s| _ = s.state::<C>(|_| {}).state::<D>(|_| {}));
+            })
+            .state::<X>(|s| _ = s.on::<Back>().to::<Deep>()),
+    );
+    game.tell(npc, Go);
+    game.tell(npc, Died);
+    assert_eq!(game.states(npc), "X");
+    game.tell(npc, Back);
+    assert_eq!(game.states(npc), "P B D");
+}
+
+#[test]
 fn history_returns_to_the_child_or_to_the_leaf() {
     let (mut game, npc) = Game::started(
         chart()

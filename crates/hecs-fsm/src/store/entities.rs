@@ -2,7 +2,7 @@
 //!
 //! A chart with no timeout, history, nesting, period, stack, deferral or hold has no records.
 
-use super::{Stack, Times, Waiting, times::UNSET};
+use super::{Stack, Suspended, Times, Waiting, times::UNSET};
 use crate::{
     base::{Pages, Place, StateIx},
     chart::{Question, SetId, Sets, Shape},
@@ -243,7 +243,17 @@ impl Entities {
         let stack = self.extras(place).map(|extras| &extras.stack);
         buffer.clear();
         match question {
-            Question::Remembered(owner) => return self.remembered(shape, place, owner),
+            Question::Remembered(owner) => {
+                // A suspended owner exits when it is entered, and then remembers what it holds now.
+                let holds_owner = |push: &&[Suspended]| push.iter().any(|it| it.state == owner);
+                let push = stack.and_then(|stack| stack.pushes().rev().find(holds_owner));
+                let Some((stack, push)) = stack.zip(push) else {
+                    return self.remembered(shape, place, owner);
+                };
+                buffer.extend(push.iter().map(|suspended| suspended.state));
+                stack.undo_inside(shape, owner, buffer);
+                buffer.retain(|&state| shape.encloses(owner, state));
+            }
             Question::Chosen => {}
             Question::Beneath(owner) => {
                 buffer.extend(&sets[self.active(place)]);

@@ -103,8 +103,8 @@ impl<'s> Actor<'s> {
     pub(super) fn effective(&self, targets: &[Target]) -> Vec<StateIx> {
         let resolve = |target: &Target| match *target {
             Target::State(state) => vec![state],
-            Target::HistoryOf(owner) => match self.remembered.get(&owner) {
-                Some(states) => states.clone(),
+            Target::HistoryOf(owner) => match self.memory(owner) {
+                Some(states) => states,
                 None => self.effective(self.spec.edges[self.history_edge(owner)].targets()),
             },
         };
@@ -119,7 +119,7 @@ impl<'s> Actor<'s> {
     pub(super) fn add_targets(&self, targets: &[Target], outer: StateIx, entry: &mut Entry) {
         for target in targets {
             match *target {
-                Target::HistoryOf(owner) if !self.remembered.contains_key(&owner) => {
+                Target::HistoryOf(owner) if self.memory(owner).is_none() => {
                     entry.defaults.push(self.history_edge(owner));
                 }
                 _ => {}

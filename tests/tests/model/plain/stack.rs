@@ -2,18 +2,43 @@
 
 use super::{Actor, Stay, Suspended, Time, route::Route};
 use crate::charts::spec::{Hook, Motion, Spec, StateIx};
+use hecs_fsm::History;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub type Stays = BTreeMap<StateIx, Stay>;
 
 /// The states that would be there if every push among these were undone.
-pub fn beneath(spec: &Spec, stays: &Stays, outer: StateIx) -> Vec<StateIx> {
+fn beneath(spec: &Spec, stays: &Stays, outer: StateIx) -> Vec<StateIx> {
     let stays = stays.get(&outer).and_then(|stay| stay.stack.first()).map_or(stays, |it| &it.stays);
     let children = spec.states[outer].children.iter().copied().filter(|it| stays.contains_key(it));
     children.flat_map(|child| [vec![child], beneath(spec, stays, child)].concat()).collect()
 }
 
+/// What the history of `owner` keeps of these stays, if it has one.
+pub fn memory_of(spec: &Spec, stays: &Stays, owner: StateIx) -> Option<Vec<StateIx>> {
+    let (depth, _) = spec.states[owner].history?;
+    let is_kept = |&state: &StateIx| match depth {
+        History::Shallow => spec.states[state].parent == Some(owner),
+        History::Deep => spec.states[state].children.is_empty(),
+    };
+    Some(beneath(spec, stays, owner).into_iter().filter(is_kept).collect())
+}
+
+/// The stays of the push that has suspended `state`.
+fn suspended_with(stays: &Stays, state: StateIx) -> Option<&Stays> {
+    let mut pushes = stays.values().flat_map(|stay| &stay.stack).map(|push| &push.stays);
+    pushes.find_map(|it| if it.contains_key(&state) { Some(it) } else { suspended_with(it, state) })
+}
+
 impl Actor<'_> {
+    /// Where `owner` last was, whether it exited or is suspended.
+    pub(super) fn memory(&self, owner: StateIx) -> Option<Vec<StateIx>> {
+        match suspended_with(&self.active, owner) {
+            Some(stays) => memory_of(self.spec, stays, owner),
+            None => self.remembered.get(&owner).cloned(),
+        }
+    }
+
     /// Of the active states that `wanted` picks, the one with the latest push inside it.
     pub(super) fn latest_push(&self, wanted: impl Fn(StateIx) -> bool) -> Option<StateIx> {
         let tops = self.active.iter().filter_map(|(&s, stay)| Some((stay.stack.last()?.serial, s)));

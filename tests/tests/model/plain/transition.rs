@@ -3,10 +3,10 @@
 use super::{
     Actor, Ask, Stay, Time, Waiting, Way,
     route::{Entry, Route},
-    stack::{Stays, beneath},
+    stack::{Stays, memory_of},
 };
 use crate::charts::spec::{EdgeIx, Hook, Message, Motion, ROOT, StateIx, Target};
-use hecs_fsm::{Cause, History};
+use hecs_fsm::Cause;
 use std::{
     collections::{BTreeMap, BTreeSet},
     mem,
@@ -113,17 +113,8 @@ impl Actor<'_> {
     }
 
     pub(super) fn exit_all(&mut self, stays: Stays) {
-        let spec = self.spec;
         for &owner in stays.keys() {
-            let Some((depth, _)) = spec.states[owner].history else { continue };
-            let is_kept = |&state: &StateIx| match depth {
-                History::Shallow => spec.states[state].parent == Some(owner),
-                History::Deep => {
-                    spec.encloses(owner, state) && spec.states[state].children.is_empty()
-                }
-            };
-            self.remembered
-                .insert(owner, beneath(spec, &stays, owner).into_iter().filter(is_kept).collect());
+            self.remembered.extend(memory_of(self.spec, &stays, owner).map(|kept| (owner, kept)));
         }
         for (state, stay) in stays.into_iter().rev() {
             stay.stack.into_iter().rev().for_each(|push| self.end_push(push));
