@@ -67,7 +67,7 @@ impl<M: Machine> ChartBuilder<M> {
 
     /// Lists the game's types for batch moves, snapshots and saves at once. Calls add up.
     ///
-    /// A batch move is about three times as fast as a single one, and serves every entity whose
+    /// On a crowd a batch move is faster than single ones, and serves every entity whose
     /// components are all listed. [`Chart::unlisted`] tells what is missing.
     pub fn types(mut self, types: &Types) -> Self {
         self.draft.types.extend(types);
