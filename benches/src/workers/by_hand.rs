@@ -63,7 +63,7 @@ impl Crew {
         let mut view = self.parts.view_mut(&mut self.colony.world);
         for worker in workers.drain(..) {
             let parts = view.get_mut(worker).context("no such worker")?;
-            parts.record.entered = self.now;
+            parts.record.entered = self.now.to_ne_bytes();
             self.movers.push(worker, parts.record);
             work(worker, parts, &mut self.colony.stock);
         }

@@ -2,15 +2,17 @@
 
 use anyhow::{Context, Result};
 use hecs::{Archetype, Bundle, ColumnBatchBuilder, ColumnBatchType, Component, Entity, World};
+use hecs_fsm::Agent;
 
 use super::body::{Body, Cargo, Dice, Goal, Home, Loads, Position, Speed};
+use crate::cycle::Cycler;
 use crate::cycle::body::cargo::{A, B, C, D, E, F, G, H};
 
 /// A column as large as the library's `Agent`, which every transition writes.
 #[derive(Clone, Copy, Default)]
 pub struct Record {
-    pub entered: u64,
-    _rest: [u64; 2],
+    pub entered: [u8; 8],
+    _rest: [u8; size_of::<Agent<Cycler>>() - 8],
 }
 
 /// The markers of one state and of those around it.

@@ -41,7 +41,7 @@ impl<M: Machine> Fsm<M> {
         if self.engine.poisoned {
             return Err(PersistError::Poisoned);
         }
-        let missing = self.unmaskable(world, |id| self.chart.types.cloner(id).is_some());
+        let missing = self.unlisted_payloads(world, |id| self.chart.types.cloner(id).is_some());
         if !missing.is_empty() {
             return Err(PersistError::NotCloneable(missing));
         }
@@ -57,7 +57,7 @@ impl<M: Machine> Fsm<M> {
 
     /// The names of the types that a copy must keep and a list lacks: those that the chart names,
     /// and those of mail that an `on_any` edge or another machine could take.
-    pub(super) fn unmaskable(
+    pub(super) fn unlisted_payloads(
         &self,
         world: &World,
         is_listed: impl Fn(TypeId) -> bool,

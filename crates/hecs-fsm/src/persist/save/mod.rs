@@ -35,7 +35,7 @@ impl<M: Machine> Fsm<M> {
         if self.engine.poisoned {
             return Err(PersistError::Poisoned);
         }
-        let unlisted = self.unmaskable(world, |id| {
+        let unlisted = self.unlisted_payloads(world, |id| {
             [TypeId::of::<Done>(), TypeId::of::<Order>()].contains(&id)
                 || types.codecs.iter().any(|codec| codec.key.id == id)
         });
