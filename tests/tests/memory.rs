@@ -2,7 +2,7 @@
 
 #[macro_use]
 #[path = "library/game.rs"]
-#[allow(dead_code, reason = "shared with the other tests, which use the rest")]
+#[allow(unused, reason = "shared with the other tests, which use the rest")]
 mod game;
 
 use allocation_counter::measure;
