@@ -98,6 +98,74 @@ fn a_period_in_time_adds_up_and_starves_nobody_under_any_frames() {
     }
 }
 
+/// `A` has `declare`d work. `Go` suspends it and `Back` resumes it.
+fn interruptible(declare: impl FnOnce(&mut StateBuilder<Npc, A>)) -> ChartBuilder<Npc> {
+    let working = |s: &mut StateBuilder<Npc, A>| {
+        s.on::<Go>().push::<B>();
+        declare(s);
+    };
+    chart().state::<A>(working).state::<B>(|s| _ = s.on::<Back>().pop())
+}
+
+#[test]
+fn nobody_starves_who_is_away_at_every_turn() {
+    for period in [Delay::from(secs(1)), Ticks(10).into()] {
+        for (is_frozen, is_saved) in [(false, false), (true, false), (false, true), (true, true)] {
+            let chart = interruptible(|s| s.system(work).every(period));
+            let (mut game, crowd) = workers(chart.saved::<Go>("go").saved::<Back>("back"), 40);
+            // Everyone is away for the same half of every period, 20 s in all.
+            for tick in 0..400 {
+                for &npc in &crowd {
+                    match (tick % 10, is_frozen) {
+                        (0, false) => game.fsm.send(npc, Go),
+                        (5, false) => game.fsm.send(npc, Back),
+                        (0, true) => game.fsm.set_pace(npc, 0.0),
+                        (5, true) => game.fsm.set_pace(npc, 1.0),
+                        _ => {}
+                    }
+                }
+                game.pass(ms(100));
+                if is_saved && tick % 5 == 0 {
+                    let save = game.fsm.save(&game.world).unwrap();
+                    game.fsm.load(&mut game.world, &save).unwrap();
+                }
+            }
+            for worked in crowd.iter().map(|&npc| worked(&game, npc)) {
+                assert!((17.0..20.001).contains(&worked.seconds), "{worked:?} in 20 s");
+                assert!((7..=41).contains(&worked.runs), "{worked:?} in 401 ticks");
+            }
+        }
+    }
+}
+
+#[test]
+fn dt_adds_up_in_a_crowd_where_some_resume_in_each_uneven_frame() {
+    let charts = [
+        interruptible(|s| _ = s.system(work)),
+        interruptible(|s| _ = s.par_system(work)),
+        interruptible(|s| _ = s.reading::<(Note,)>().system(work)),
+        interruptible(|s| _ = s.update(work_by_hook)),
+    ];
+    for chart in charts {
+        let ((mut game, crowd), mut rng) = (workers(chart, 300), fastrand::Rng::with_seed(5));
+        crowd[..20].iter().for_each(|&npc| game.fsm.set_pace(npc, 0.5));
+        for _ in 0..200 {
+            for &npc in &crowd {
+                match rng.u8(..20) {
+                    0 => game.fsm.send(npc, Go),
+                    1..5 => game.fsm.send(npc, Back),
+                    _ => {}
+                }
+            }
+            game.pass(ms(rng.u64(5..50)));
+            for (agent, worked) in game.world.query_mut::<(&Agent<Npc>, &Worked)>().with::<&A>() {
+                let age = agent.in_state_for(game.fsm.clock()).time().as_secs_f64();
+                assert!((worked.seconds - age).abs() < 0.051, "{worked:?} at {age} s");
+            }
+        }
+    }
+}
+
 #[test]
 fn periodic_work_is_not_paid_for_time_spent_elsewhere() {
     for pushed in [false, true] {

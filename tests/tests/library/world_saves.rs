@@ -87,6 +87,16 @@ fn a_loaded_game_plays_on_like_the_original_and_saves_the_same() {
 }
 
 #[test]
+fn format_version_1_loads_whole_and_plays_on() {
+    let fixture = include_str!("../fixtures/world-save-version-1.json");
+    let (save, mut town) = (serde_json::from_str(fixture).unwrap(), Town::empty());
+    town.load(&save).unwrap();
+    assert_eq!(town.save(), save);
+    assert_eq!(town.game.world.len(), Town::in_full_swing().game.world.len());
+    assert_eq!(town.play(40), Town::in_full_swing().play(40));
+}
+
+#[test]
 fn what_the_machines_own_is_left_out_and_the_same_types_elsewhere_are_kept() {
     let (mut game, hunter) = Game::started(snapshots::rich());
     game.tell(hunter, Go);

@@ -33,6 +33,11 @@ fn the_library_agrees_with_the_model_however_it_moves_and_restores() {
 }
 
 #[test]
+fn mail_that_begins_to_wait_after_a_change_of_state_is_not_tried_again_for_it() {
+    [252, 366].into_par_iter().for_each(|seed| _ = check_seed(seed));
+}
+
+#[test]
 fn a_model_of_a_slightly_different_chart_is_caught() {
     let is_caught = |seed| {
         let (mut spec, script) = scene(seed);

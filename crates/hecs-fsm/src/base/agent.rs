@@ -88,6 +88,12 @@ impl<M> Agent<M> {
         StateIx(self.previous & STATE_MASK)
     }
 
+    /// Reads both its ends, which may lie in two cache lines.
+    #[inline]
+    pub(crate) fn touch(&self) -> u64 {
+        self.entered_nanos ^ u64::from(self.previous)
+    }
+
     /// When its state was entered.
     pub(crate) fn entered(&self, now: Clock) -> Clock {
         now.since(self.in_state_for(now))

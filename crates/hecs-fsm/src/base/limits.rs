@@ -32,8 +32,7 @@ impl Default for Limits {
 pub(crate) fn recycle<T>(buffer: &mut Vec<T>) {
     let used = buffer.len();
     buffer.clear();
-    let enough = used.max(2048) * 2;
-    if buffer.capacity() > enough * 4 {
-        buffer.shrink_to(enough);
+    if buffer.capacity() > 16_384 && buffer.capacity() > 8 * used {
+        buffer.shrink_to(2 * used);
     }
 }

@@ -24,6 +24,7 @@ const NONE: u32 = u32::MAX;
 pub(crate) struct Pages {
     /// For each run of ids, where its table begins in `tables`.
     top: Vec<u32>,
+    /// For each page of ids, its first place.
     tables: Vec<u32>,
     /// For each page, how many of its places are taken.
     taken: Vec<u8>,
@@ -36,17 +37,17 @@ impl Pages {
         self.taken.len() * PAGE as usize
     }
 
+    /// Past the end of `tables` if the id has no table.
     #[inline]
     fn entry(&self, id: u32) -> Option<usize> {
         let table = *self.top.get((id / PAGE / PAGES_IN_TABLE) as usize)?;
-        (table != NONE).then(|| (table + id / PAGE % PAGES_IN_TABLE) as usize)
+        Some((table | id / PAGE % PAGES_IN_TABLE) as usize)
     }
 
-    /// The place for this id, which may be vacant.
+    /// The place for this id, which may be vacant or past the end of the arrays.
     #[inline]
     pub fn find(&self, id: u32) -> Option<Place> {
-        let page = *self.tables.get(self.entry(id)?)?;
-        (page != NONE).then(|| Place(page * PAGE + id % PAGE))
+        Some(Place(self.tables.get(self.entry(id)?)? | id % PAGE))
     }
 
     /// Takes the vacant place for this id.
@@ -61,19 +62,20 @@ impl Pages {
         if *page == NONE {
             *page = self.free.pop().unwrap_or_else(|| {
                 self.taken.push(0);
-                self.taken.len() as u32 - 1
+                (self.taken.len() as u32 - 1) * PAGE
             });
         }
-        self.taken[*page as usize] += 1;
-        Place(*page * PAGE + id % PAGE)
+        self.taken[(*page / PAGE) as usize] += 1;
+        Place(*page + id % PAGE)
     }
 
     /// Gives back the place that this id has taken.
     pub fn vacate(&mut self, id: u32) {
         let Some(entry) = self.entry(id) else { return };
         let page = self.tables[entry];
-        self.taken[page as usize] -= 1;
-        if self.taken[page as usize] == 0 {
+        let taken = &mut self.taken[(page / PAGE) as usize];
+        *taken -= 1;
+        if *taken == 0 {
             self.tables[entry] = NONE;
             self.free.push(page);
         }

@@ -44,10 +44,12 @@ struct Chunk<T> {
     items: [(Deadline, T); CHUNK],
 }
 
+#[inline]
 fn level_of(a: u64, b: u64) -> usize {
     ((a ^ b).ilog2() / DIGIT) as usize
 }
 
+#[inline]
 fn digit(key: u64, level: usize) -> u32 {
     (key >> (level as u32 * DIGIT)) as u32 % (1 << DIGIT)
 }
@@ -75,33 +77,41 @@ impl<T: Copy> Schedule<T> {
         self.file((deadline, item));
     }
 
-    #[inline]
+    #[inline(always)]
     fn file(&mut self, entry: (Deadline, T)) {
         let unit = usize::from(entry.0.in_ticks());
-        let (wheel, key) = (&mut self.wheels[unit], entry.0.at() >> GRAIN[unit]);
+        let (wheel, key) = (&self.wheels[unit], entry.0.at() >> GRAIN[unit]);
         if key <= wheel.cursor {
             return self.near.push(entry);
         }
         let index = level_of(key, wheel.cursor);
-        if wheel.levels.len() <= index {
-            wheel.levels.resize(index + 1, Level { occupied: 0, heads: [NONE; 1 << DIGIT] });
-        }
-        let (level, digit) = (&mut wheel.levels[index], digit(key, index));
-        let head = &mut level.heads[digit as usize];
-        if let Some(chunk) = self.chunks.get_mut(*head as usize)
+        let digit = digit(key, index);
+        if let Some(level) = wheel.levels.get(index)
+            && let Some(chunk) = self.chunks.get_mut(level.heads[digit as usize] as usize)
             && let Some(place) = chunk.items.get_mut(chunk.len as usize)
         {
             *place = entry;
             chunk.len += 1;
-            return;
-        }
-        level.occupied |= 1 << digit;
-        let chunk = Chunk { len: 1, next: *head, items: [entry; CHUNK] };
-        if let Some(spare) = self.chunks.get_mut(self.free as usize) {
-            *head = mem::replace(&mut self.free, mem::replace(spare, chunk).next);
         } else {
-            *head = self.chunks.len() as u32;
-            self.chunks.push(chunk);
+            self.open_chunk(unit, index, digit, entry);
+        }
+    }
+
+    #[inline(never)]
+    fn open_chunk(&mut self, unit: usize, index: usize, digit: u32, entry: (Deadline, T)) {
+        let levels = &mut self.wheels[unit].levels;
+        if levels.len() <= index {
+            levels.resize(index + 1, Level { occupied: 0, heads: [NONE; 1 << DIGIT] });
+        }
+        let Level { occupied, heads } = &mut levels[index];
+        *occupied |= 1 << digit;
+        let head = &mut heads[digit as usize];
+        if let Some(spare) = self.chunks.get_mut(self.free as usize) {
+            (spare.len, spare.items[0]) = (1, entry);
+            *head = mem::replace(&mut self.free, mem::replace(&mut spare.next, *head));
+        } else {
+            let next = mem::replace(head, self.chunks.len() as u32);
+            self.chunks.push(Chunk { len: 1, next, items: [entry; CHUNK] });
         }
     }
 
@@ -112,10 +122,13 @@ impl<T: Copy> Schedule<T> {
             if wheel.levels.is_empty() {
                 wheel.cursor = cursor;
             } else if cursor > wheel.cursor {
-                self.turn(unit, cursor);
+                self.turn(unit, cursor, now, &mut take);
             }
         }
         let before = self.near.len();
+        if before == 0 {
+            return recycle(&mut self.near);
+        }
         self.near.retain(|&(deadline, item)| {
             let is_due = deadline.is_due(now);
             if is_due {
@@ -124,13 +137,11 @@ impl<T: Copy> Schedule<T> {
             !is_due
         });
         self.len -= before - self.near.len();
-        if before == 0 {
-            recycle(&mut self.near);
-        }
     }
 
-    /// Moves a wheel's cursor, and files anew the buckets that it has reached or passed.
-    fn turn(&mut self, unit: usize, cursor: u64) {
+    /// Moves a wheel's cursor. Of the buckets that it has reached or passed, hands over the items
+    /// that are due and files the others anew.
+    fn turn(&mut self, unit: usize, cursor: u64, now: Clock, take: &mut impl FnMut(Deadline, T)) {
         let wheel = &mut self.wheels[unit];
         let top = level_of(cursor, mem::replace(&mut wheel.cursor, cursor));
         // Items only ever move down, so no level is refilled before it has been emptied.
@@ -147,7 +158,14 @@ impl<T: Copy> Schedule<T> {
                 while let Some(chunk) = self.chunks.get_mut(at as usize) {
                     let (items, len) = (chunk.items, mem::take(&mut chunk.len));
                     at = mem::replace(&mut chunk.next, mem::replace(&mut self.free, at));
-                    items[..len as usize].iter().for_each(|&entry| self.file(entry));
+                    for &(deadline, item) in &items[..len as usize] {
+                        if deadline.is_due(now) {
+                            self.len -= 1;
+                            take(deadline, item);
+                        } else {
+                            self.file((deadline, item));
+                        }
+                    }
                 }
             }
         }

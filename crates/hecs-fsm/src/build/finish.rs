@@ -6,7 +6,7 @@ use crate::{
     chart::{Done, Motion, Shape, StateKind, Trigger, Value},
     hooks::Chart,
 };
-use alloc::sync::Arc;
+use alloc::{sync::Arc, vec::Vec};
 use core::any::type_name;
 
 impl<M: Machine> Draft<M> {
@@ -26,9 +26,12 @@ impl<M: Machine> Draft<M> {
         });
 
         let state = |marker| shape.by_marker.get(&marker).copied();
-        let swaps =
-            swaps.into_iter().filter_map(|(a, b, swap)| Some((state(a).zip(state(b))?, swap)));
-        components.swaps = swaps.collect();
+        components.swaps.resize(shape.states.len(), Vec::new());
+        for (old, new, swap) in swaps {
+            if let Some((old, new)) = state(old).zip(state(new)) {
+                components.swaps[old.index()].push((new, swap));
+            }
+        }
         if self.batches {
             let markers = components.markers.iter().flatten().map(|marker| marker.listed);
             let own = markers.chain([Listed::cloned::<Agent<M>>(), Listed::marker::<Paced<M>>()]);

@@ -121,6 +121,10 @@ pub(crate) struct Plan {
     pub exits: Vec<(StateIx, Moment)>,
     /// Outer first. The moment is enter or resume.
     pub entries: Vec<(StateIx, Moment)>,
+    /// The states entered afresh that have times to start, each with whether it has just been left.
+    pub begins: Vec<(StateIx, bool)>,
+    /// The leaves between which it hops, where the record and not the agent has the entry time.
+    pub recorded_hops: Vec<(StateIx, StateIx)>,
     pub actions: Vec<EdgeIx>,
     pub after: Vec<Call>,
     /// The markers that come off and go on. A state that is entered again keeps its marker, unless
@@ -169,11 +173,18 @@ impl Plan {
         plan.unmarked = both.filter(|change| shape.is_unmarked(change.0)).collect();
         plan.after = calls_after(shape, outline, &plan.entries);
 
+        let has_times = |state: StateIx| {
+            !shape[state].layout.words.is_empty() || (shape.pushes && shape[state].works)
+        };
+        let begun =
+            plan.entries.iter().filter(|entry| entry.1 == Moment::Enter && has_times(entry.0));
+        plan.begins = begun.map(|&(state, _)| (state, plan.leaves(state))).collect();
+        let hops = plan.hops.iter().filter_map(|hop| hop.from.zip(hop.to));
+        plan.recorded_hops = hops.filter(|hop| shape[hop.0].layout.entered.is_some()).collect();
+
         let has_hooks = |&(state, moment): &(StateIx, Moment)| shape[state].hooked[moment as usize];
-        let is_recorded = !plan.pushes.is_empty()
-            || !plan.pops.is_empty()
-            || plan.entries.iter().any(|entry| !shape[entry.0].layout.words.is_empty())
-            || (shape.pushes && plan.entries.iter().any(|entry| shape[entry.0].works));
+        let is_recorded =
+            !plan.pushes.is_empty() || !plan.pops.is_empty() || !plan.begins.is_empty();
         let has_history = |exit: &(StateIx, Moment)| shape[exit.0].history_word.is_some();
         let needs = [
             (plan.exits.iter().any(|exit| has_hooks(exit) || has_history(exit)), Needs::EXITS),

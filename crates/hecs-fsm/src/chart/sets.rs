@@ -24,14 +24,21 @@ pub(crate) struct Sets(Arc<Table>);
 #[derive(Clone)]
 struct Table {
     all: Vec<Arc<[StateIx]>>,
+    /// For each set, a bit for each of the chart's first 64 states.
+    bits: Vec<u64>,
     ids: BTreeMap<Arc<[StateIx]>, SetId>,
+}
+
+#[inline]
+fn bit(state: StateIx) -> Option<u64> {
+    1u64.checked_shl(state.0.into())
 }
 
 impl Default for Sets {
     fn default() -> Self {
         let empty: Arc<[StateIx]> = Arc::new([]);
         let ids = BTreeMap::from([(empty.clone(), SetId::EMPTY)]);
-        Self(Arc::new(Table { all: vec![empty], ids }))
+        Self(Arc::new(Table { all: vec![empty], bits: vec![0], ids }))
     }
 }
 
@@ -43,6 +50,7 @@ impl Sets {
         let (id, states) = (SetId(self.len() as u32), Arc::<[_]>::from(states));
         let table = Arc::make_mut(&mut self.0);
         table.all.push(states.clone());
+        table.bits.push(states.iter().filter_map(|&state| bit(state)).sum());
         table.ids.insert(states, id);
         id
     }
@@ -53,7 +61,10 @@ impl Sets {
 
     #[inline]
     pub fn has(&self, id: SetId, state: StateIx) -> bool {
-        self[id].contains(&state)
+        match bit(state) {
+            Some(bit) => self.0.bits[id.index()] & bit != 0,
+            None => self[id].binary_search(&state).is_ok(),
+        }
     }
 
     pub fn len(&self) -> usize {

@@ -167,7 +167,7 @@ fn list_posted(store: &Store, entity: Entity, place: Place, into: &mut Vec<(Stri
     let mut note = |name, pending| into.push((Short(name).to_string(), pending));
     for (index, (target, class, slot)) in mail.queue.iter().enumerate() {
         let pending = match class {
-            Class::Broadcast(state) if store.active(place).contains(&state) => Pending::Queued,
+            Class::Broadcast(state) if store.is_in(place, state) => Pending::Queued,
             _ if target != entity || mail.queued_target(index) != entity => continue,
             Class::Urgent => Pending::Urgent,
             Class::Normal => Pending::Queued,

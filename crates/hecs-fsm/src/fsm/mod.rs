@@ -51,7 +51,7 @@ impl<M: Machine> Fsm<M> {
     ) -> Result<(), Faults> {
         self.advance(dt);
         self.engine.run(&self.chart, world, context, |rounds, scratch| {
-            Phase::ALL.into_iter().for_each(|phase| tick::run(phase, rounds, scratch))
+            tick::run(&Phase::ALL, rounds, scratch)
         })
     }
 
@@ -73,8 +73,9 @@ impl<M: Machine> Fsm<M> {
         world: &mut World,
         context: &mut M::Context<'_>,
     ) -> Result<(), Faults> {
-        self.engine
-            .run(&self.chart, world, context, |rounds, scratch| tick::run(phase, rounds, scratch))
+        self.engine.run(&self.chart, world, context, |rounds, scratch| {
+            tick::run(&[phase], rounds, scratch)
+        })
     }
 
     /// Asks for a transition in the next [`Phase::Requests`].

@@ -1,16 +1,16 @@
 //! The typed loops of systems and conditions.
 
-use super::{Act, Effects, ReadList, SystemCx, others::Others};
+use super::{
+    Effects, ReadList, SystemCx,
+    visit::{Dts, Rows, Verdict, Visitor},
+};
 use crate::{
-    base::{Agent, Clock, FaultKind, Machine, Marker},
+    base::{Agent, Clock, Machine, Marker},
     moves::Lookup,
 };
 use alloc::{boxed::Box, vec::Vec};
-use core::{
-    any::{Any, TypeId, type_name},
-    cell::Cell,
-};
-use hecs::{BatchedIter, Component, Entity, Query, TypeIdMap, With, World};
+use core::any::{Any, TypeId, type_name};
+use hecs::{BatchedIter, Entity, Query, TypeIdMap, World};
 
 /// Which archetypes a loop runs over as a whole, among those that its types match.
 #[derive(Clone, Copy)]
@@ -26,8 +26,9 @@ pub(crate) enum Whole<'a> {
 pub(crate) struct Pass<'a> {
     pub clock: Clock,
     pub whole: Whole<'a>,
-    /// For the whole archetypes.
+    /// For the whole archetypes, but for the entities there that are `owed` another.
     pub dt: f32,
+    pub owed: &'a [(Entity, f32)],
     /// Further entities, each with a `dt` of its own.
     pub listed: &'a [(Entity, f32)],
 }
@@ -38,44 +39,15 @@ pub(crate) struct LoopScratch {
     pub effects: Vec<Effects>,
     /// For each part of the query, whether it is run over as a whole.
     chosen: Vec<bool>,
+    dts: Dts,
     /// By list of types read.
     copies: TypeIdMap<Box<dyn Any + Send + Sync>>,
 }
 
-/// What a loop's function returns: nothing for a system, the verdict for a condition.
-pub(crate) trait Verdict {
-    fn note(self, entity: Entity, effects: &mut Effects);
-}
-
-impl Verdict for () {
-    #[inline]
-    fn note(self, _: Entity, _: &mut Effects) {}
-}
-
-impl Verdict for bool {
-    #[inline]
-    fn note(self, entity: Entity, effects: &mut Effects) {
-        if self {
-            effects.hits.push(entity);
-        }
-    }
-}
-
-impl<T: Component> Verdict for Option<T> {
-    #[inline]
-    fn note(self, entity: Entity, effects: &mut Effects) {
-        if let Some(found) = self {
-            effects.acts.push((entity, Act::Found(effects.payloads.push(found))));
-        }
-    }
-}
-
 /// Returns how many entities it ran for.
-type RunLoop<M> = dyn for<'c> Fn(&mut World, &<M as Machine>::Context<'c>, Pass<'_>, &mut LoopScratch) -> usize
+type RunLoop<M> = dyn for<'c> Fn(&mut World, &<M as Machine>::Context<'c>, &Pass<'_>, &mut LoopScratch) -> usize
     + Send
     + Sync;
-
-type Rows<Q, F> = With<(Entity, Q), F>;
 
 pub(crate) struct SystemLoop<M: Machine> {
     pub run: Box<RunLoop<M>>,
@@ -154,90 +126,18 @@ impl Whole<'_> {
     }
 }
 
-/// Calls a loop's function, for one thread.
-struct Visitor<'a, 'c, M: Machine, O, E> {
-    context: &'a M::Context<'c>,
-    clock: Clock,
-    others: &'a O,
-    each: &'a E,
-}
-
-impl<M: Machine, O: Others, E> Visitor<'_, '_, M, O, E> {
-    #[inline(always)]
-    fn visit<I, V: Verdict>(&self, entity: Entity, item: I, dt: f32, effects: &mut Effects)
-    where
-        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
-    {
-        let (&Self { context, clock, others, each }, unread) = (self, &Cell::new(None));
-        each(&mut SystemCx { entity, context, dt, clock, effects, others, unread }, item)
-            .note(entity, effects);
-        if let Some(name) = unread.get() {
-            effects.mistake = Some(FaultKind::NotReading(name));
-        }
-    }
-
-    /// `fold` lets the compiler vectorise the loop, which `for` does not.
-    #[inline]
-    fn visit_all<I, V: Verdict>(
-        &self,
-        rows: impl Iterator<Item = (Entity, I)>,
-        dt: f32,
-        effects: &mut Effects,
-    ) -> usize
-    where
-        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
-    {
-        rows.fold(0, |count, (entity, item)| {
-            self.visit(entity, item, dt, effects);
-            count + 1
-        })
-    }
-
-    #[inline]
-    fn visit_chosen<Q: Query, F: Query, V: Verdict>(
-        &self,
-        parts: BatchedIter<'_, Rows<Q, F>>,
-        (chosen, dt): (&[bool], f32),
-        effects: &mut Effects,
-    ) -> usize
-    where
-        E: Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
-    {
-        let parts = parts.enumerate().filter(|part| chosen.get(part.0) != Some(&false));
-        parts.map(|(_, rows)| self.visit_all(rows, dt, effects)).sum()
-    }
-
-    #[inline]
-    fn visit_listed<Q: Query, F: Query, V: Verdict>(
-        &self,
-        mut rows: Lookup<'_, Rows<Q, F>>,
-        listed: &[(Entity, f32)],
-        effects: &mut Effects,
-    ) -> usize
-    where
-        E: Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
-    {
-        let mut count = 0;
-        for &(entity, dt) in listed {
-            if let Some((_, item)) = rows.get(entity) {
-                self.visit(entity, item, dt, effects);
-                count += 1;
-            }
-        }
-        count
-    }
-}
-
 #[inline]
 fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>(
     world: &mut World,
     context: &M::Context<'_>,
-    Pass { clock, whole, dt, listed }: Pass<'_>,
+    &Pass { clock, whole, dt, owed, listed }: &Pass<'_>,
     scratch: &mut LoopScratch,
     each: &impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
 ) -> usize {
-    let LoopScratch { effects, chosen, copies } = scratch;
-    effects.resize_with(effects.len().max(1), Effects::default);
+    let LoopScratch { effects, chosen, dts, copies } = scratch;
+    if effects.is_empty() {
+        effects.push(Effects::default());
+    }
     let (effects, mut count) = (&mut effects[0], 0);
     chosen.clear();
     // Without others to read, hecs need not count borrows.
@@ -248,7 +148,7 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
         }
         if !matches!(whole, Whole::None) {
             let parts = world.query_mut::<Rows<Q, F>>().into_iter_batched(u32::MAX);
-            count += visitor.visit_chosen(parts, (chosen, dt), effects);
+            count += visitor.visit_chosen(parts, (dt, owed), (chosen, dts), effects);
         }
         if !listed.is_empty() {
             count += visitor.visit_listed(
@@ -263,7 +163,12 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
         let mut query = world.query::<Rows<Q, F>>();
         if !matches!(whole, Whole::None) {
             whole.choose(query.iter_batched(u32::MAX), chosen);
-            count += visitor.visit_chosen(query.iter_batched(u32::MAX), (chosen, dt), effects);
+            count += visitor.visit_chosen(
+                query.iter_batched(u32::MAX),
+                (dt, owed),
+                (chosen, dts),
+                effects,
+            );
         }
         if !listed.is_empty() {
             count += visitor.visit_listed(Lookup::Many(query.view()), listed, effects);
@@ -277,7 +182,7 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
 fn run_parallel<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>(
     world: &mut World,
     context: &M::Context<'_>,
-    Pass { clock, whole, dt, listed }: Pass<'_>,
+    &Pass { clock, whole, dt, owed, listed }: &Pass<'_>,
     scratch: &mut LoopScratch,
     each: &(impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V + Sync),
 ) -> usize
@@ -287,7 +192,7 @@ where
 {
     use rayon::prelude::*;
 
-    let LoopScratch { effects, chosen, copies } = scratch;
+    let LoopScratch { effects, chosen, dts, copies } = scratch;
     let others = &R::open::<F>(world, LoopScratch::copies::<R>(copies));
     let visitor = Visitor::<M, _, _> { context, clock, others, each };
     let mut query = world.query::<Rows<Q, F>>();
@@ -299,17 +204,13 @@ where
     chosen.resize(parts.len(), matches!(whole, Whole::All));
     effects.resize_with(effects.len().max(parts.len()).max(1), Effects::default);
 
-    let ids = listed.iter().map(|listed| listed.0.id() as usize + 1).max().unwrap_or(0);
-    let mut dts = alloc::vec![None; ids];
-    listed.iter().for_each(|&(entity, dt)| dts[entity.id() as usize] = Some(dt));
     let parts = parts.into_par_iter().zip(&*chosen).zip(effects.par_iter_mut());
-    let counts = parts.map(|((rows, &is_whole), effects)| match is_whole {
-        true => visitor.visit_all(rows, dt, effects),
-        false if dts.is_empty() => 0,
-        false => rows
-            .filter_map(|(entity, item)| Some((entity, item, (*dts.get(entity.id() as usize)?)?)))
-            .map(|(entity, item, dt)| visitor.visit(entity, item, dt, effects))
-            .count(),
-    });
-    counts.sum()
+    dts.lend([owed, listed], |dts| {
+        let counts = parts.map(|((rows, &is_whole), effects)| match is_whole {
+            true if owed.is_empty() => visitor.visit_all(rows, dt, effects),
+            false if listed.is_empty() => 0,
+            _ => visitor.visit_sieved(rows, (dts, is_whole.then_some(dt)), effects),
+        });
+        counts.sum()
+    })
 }

@@ -7,6 +7,7 @@ mod loops;
 mod messages;
 mod others;
 mod system_cx;
+mod visit;
 
 pub use chart::Chart;
 pub use cx::Cx;

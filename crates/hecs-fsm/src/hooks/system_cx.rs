@@ -132,8 +132,8 @@ pub(crate) enum Act {
 pub(crate) struct Effects {
     pub acts: Vec<(Entity, Act)>,
     pub payloads: Payloads,
-    /// The entities for which a condition held.
-    pub hits: Vec<Entity>,
+    /// The ids of the entities for which a condition held.
+    pub hits: Vec<u32>,
     pub mistake: Option<FaultKind>,
 }
 

@@ -10,7 +10,7 @@ use crate::{
     base::{Listed, Marker, Payloads, Slot, StateIx, TypeKey, owns_data, write},
     chart::Plan,
 };
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::vec::Vec;
 use core::any::TypeId;
 use hecs::{Bundle, ColumnBatchBuilder, Component, Entity, TypeIdMap, TypeInfo, World};
 
@@ -202,8 +202,8 @@ impl DataOps {
 pub(crate) struct Components {
     /// By state.
     pub markers: Vec<Option<MarkerOps>>,
-    /// By the markers removed and inserted.
-    pub swaps: BTreeMap<(StateIx, StateIx), Swap>,
+    /// By the marker removed, each with the marker inserted.
+    pub swaps: Vec<Vec<(StateIx, Swap)>>,
     /// The types that can move in batches. Empty if the game listed none.
     pub listed: TypeIdMap<Listed>,
     /// About the most components that an entity can have if they are all listed.
@@ -220,11 +220,16 @@ impl Components {
         self.marker(state)?.data.as_ref()
     }
 
+    #[inline]
+    pub(super) fn swap(&self, old: StateIx, new: StateIx) -> Option<Swap> {
+        self.swaps[old.index()].iter().find(|swap| swap.0 == new).map(|swap| swap.1)
+    }
+
     /// The swap that makes a plan's whole move, if an edge has declared it.
     #[inline]
     pub(super) fn swap_for(&self, plan: &Plan) -> Option<Swap> {
         match (&plan.removed[..], &plan.inserted[..]) {
-            (&[old], &[new]) if plan.pushes.is_empty() => self.swaps.get(&(old, new)).copied(),
+            (&[old], &[new]) if plan.pushes.is_empty() => self.swap(old, new),
             _ => None,
         }
     }

@@ -94,26 +94,32 @@ impl Homes {
         homes.filter_map(|home| archetype(world, home.archetype)).map(Archetype::ids)
     }
 
-    /// How many agents have exactly these markers, and their data. `largest` is the length and index
-    /// of the largest archetype counted so far.
+    /// How many agents have exactly these markers, and their data.
     #[inline]
-    pub(super) fn count(&self, world: &World, markers: SetId, largest: &mut (u32, u32)) -> u32 {
-        let homes = self.with_markers(markers).iter().filter(|home| home.is_whole);
-        let lengths = homes.map(|home| (length(world, home.archetype), home.archetype));
-        lengths.inspect(|&found| *largest = found.max(*largest)).map(|found| found.0).sum()
+    pub(super) fn count(&self, world: &World, markers: SetId) -> u32 {
+        let length = |home: &Home| if home.is_whole { length(world, home.archetype) } else { 0 };
+        match self.with_markers(markers) {
+            [only] => length(only),
+            homes => homes.iter().map(length).sum(),
+        }
     }
 
-    /// Notes the largest archetype counted. Returns false if its entities are no agents.
+    /// Keeps an archetype with agents in sight, among those with these markers. Returns false if
+    /// its entities are no agents.
     #[inline]
-    pub(super) fn set_witness<M: Machine>(
-        &mut self,
-        world: &World,
-        (len, index): (u32, u32),
-    ) -> bool {
-        let holds_agents =
-            len > 0 && archetype(world, index).is_some_and(Archetype::has::<Agent<M>>);
-        self.witness = holds_agents.then_some(index);
-        holds_agents || len == 0
+    pub(super) fn keep_witness<M: Machine>(&mut self, world: &World, occupied: &[SetId]) -> bool {
+        if self.witness.is_none_or(|index| length(world, index) == 0) {
+            self.choose_witness(world, occupied);
+        }
+        let found = self.witness.and_then(|index| archetype(world, index));
+        found.is_none_or(Archetype::has::<Agent<M>>) || self.witness.take().is_none()
+    }
+
+    #[cold]
+    fn choose_witness(&mut self, world: &World, occupied: &[SetId]) {
+        let homes = occupied.iter().flat_map(|&markers| self.with_markers(markers));
+        let largest = homes.map(|home| (length(world, home.archetype), home.archetype)).max();
+        self.witness = largest.filter(|found| found.0 > 0).map(|found| found.1);
     }
 
     /// How many entities lie in all the homes.

@@ -5,6 +5,7 @@ mod components;
 mod homes;
 mod lookup;
 mod populations;
+mod recipe;
 mod single;
 
 pub(crate) use components::{Components, MarkerOps, NestedOps, Swap, swap};
@@ -15,10 +16,11 @@ pub(crate) use single::{Editor, admit, despawn, set};
 
 use crate::{
     base::{Machine, Payloads, Slot, StateIx},
-    chart::{PlanId, Plans, SetId, Sets, Shape},
+    chart::{Plan, PlanId, Plans, SetId, Sets, Shape},
 };
 use alloc::vec::Vec;
 use batch::Batcher;
+use core::ops::Range;
 use hecs::{Entity, World};
 
 /// State data on its way to entities.
@@ -48,25 +50,31 @@ pub(crate) struct Mover {
     pub first_slot: u32,
 }
 
+impl Mover {
+    fn slots(&self, plan: &Plan) -> Range<usize> {
+        self.first_slot as usize..self.first_slot as usize + plan.loads.len()
+    }
+}
+
 /// The moves of one round, grouped by plan.
 #[derive(Default)]
 pub(crate) struct Moves {
     pub data: PendingData,
-    by_plan: Vec<Vec<Mover>>,
-    /// In order of first use.
-    plans: Vec<PlanId>,
+    movers: Vec<Mover>,
+    /// The stretches of `movers` that are yet to move, each with its plan.
+    groups: Vec<(PlanId, Range<usize>)>,
     batcher: Batcher,
 }
 
 impl Moves {
-    /// The list to add a plan's movers to. Ask once for each plan of a round.
+    /// Lets `list` add the movers of one plan.
     #[inline]
-    pub fn movers(&mut self, plan: PlanId) -> &mut Vec<Mover> {
-        if self.by_plan.len() <= plan.index() {
-            self.by_plan.resize_with(plan.index() + 1, Vec::new);
+    pub fn add(&mut self, plan: PlanId, list: impl FnOnce(&mut Vec<Mover>)) {
+        let first = self.movers.len();
+        list(&mut self.movers);
+        if self.movers.len() > first {
+            self.groups.push((plan, first..self.movers.len()));
         }
-        self.plans.push(plan);
-        &mut self.by_plan[plan.index()]
     }
 
     /// For changes to single entities, with data from and to the pending values.
@@ -87,31 +95,29 @@ impl Moves {
         world: &mut World,
         mut missing: impl FnMut(Entity, StateIx),
     ) {
-        let Self { data, by_plan, batcher, .. } = self;
-        let is_crowd =
-            |&id: &PlanId| batch::pays(by_plan[id.index()].len(), components.widest, &plans[id]);
-        if !components.listed.is_empty() && self.plans.iter().any(is_crowd) {
+        let Self { data, movers, groups, batcher } = self;
+        let pays = |(plan, range): &(PlanId, Range<usize>)| {
+            batch::pays(range.len(), components.widest, &plans[*plan])
+        };
+        if !components.listed.is_empty() && groups.iter().any(pays) {
             homes.discover::<M>(shape, sets, world);
-            batcher.begin(homes);
-            for &plan in &self.plans {
-                if !batch::pays(by_plan[plan.index()].len(), components.widest, &plans[plan]) {
-                    continue;
-                }
-                batcher.group::<M>(world, homes, (plan, &plans[plan]), &mut by_plan[plan.index()]);
+            batcher.begin(homes, movers.len());
+            for (id, range) in groups.iter_mut().filter(|group| pays(group)) {
+                let range = core::mem::take(range);
+                batcher.group::<M>(world, homes, (*id, &plans[*id]), movers, range);
             }
-            batcher.apply(components, plans, world, by_plan, data);
+            batcher.apply(components, plans, world, movers, data, groups);
         }
         let mut editor = Editor { components, world, data: &mut data.values };
-        for id in self.plans.drain(..) {
-            let (plan, movers) = (&plans[id], &mut by_plan[id.index()]);
-            if movers.is_empty() {
-                continue;
-            }
+        for (plan, range) in groups.iter().filter(|group| !group.1.is_empty()) {
+            let plan = &plans[*plan];
             let swap = components.swap_for(plan);
-            for Mover { entity, first_slot, .. } in movers.drain(..) {
-                let slots = &data.slots[first_slot as usize..][..plan.loads.len()];
+            for mover in &movers[range.clone()] {
+                let (entity, slots) = (mover.entity, &data.slots[mover.slots(plan)]);
                 editor.apply(shape, plan, swap, entity, slots, |state| missing(entity, state));
             }
         }
+        groups.clear();
+        movers.clear();
     }
 }

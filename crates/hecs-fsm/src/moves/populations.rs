@@ -63,11 +63,13 @@ impl Populations {
         }
     }
 
-    /// Notes one entity's step from one set of markers to another.
+    /// Notes steps from one set of markers to another.
     #[inline]
-    pub fn note_markers(&mut self, from: SetId, to: SetId) {
-        self.by_markers[from.index()].0 -= 1;
-        self.add(to, 1);
+    pub fn note_markers(&mut self, [from, to]: [SetId; 2], count: u32) {
+        if count > 0 {
+            self.by_markers[from.index()].0 -= count;
+            self.add(to, count);
+        }
     }
 
     /// Notes the states without a marker that one entity's step leaves and enters.
@@ -114,10 +116,10 @@ impl Populations {
     /// this is another world.
     #[inline]
     pub fn shortfall<M: Machine>(&mut self, homes: &mut Homes, world: &World) -> Option<usize> {
-        let (mut shortfall, mut excess, mut at, mut largest) = (0, false, 0, (0, 0));
+        let (mut shortfall, mut excess, mut at) = (0, false, 0);
         while let Some(&markers) = self.occupied.get(at) {
             let (expected, is_listed) = &mut self.by_markers[markers.index()];
-            let count = homes.count(world, markers, &mut largest);
+            let count = homes.count(world, markers);
             shortfall += expected.saturating_sub(count) as usize;
             excess |= count > *expected;
             *is_listed = *expected > 0;
@@ -126,17 +128,17 @@ impl Populations {
                 false => _ = self.occupied.swap_remove(at),
             }
         }
-        (homes.set_witness::<M>(world, largest) && !excess).then_some(shortfall)
+        (homes.keep_witness::<M>(world, &self.occupied) && !excess).then_some(shortfall)
     }
 
     /// Visits the entities in `state` whose id passes `sieve`, in no order that a game may see.
-    /// `homes` must be up to date.
+    /// `homes` must be up to date. `word` is the one of their records that `visit` needs.
     #[inline]
     pub fn for_each_member(
         &self,
         (shape, sets, entities): (&Shape, &Sets, &Entities),
         (homes, world): (&Homes, &World),
-        state: StateIx,
+        (state, word): (StateIx, Option<usize>),
         sieve: impl Fn(u32) -> bool,
         mut visit: impl FnMut(Entity, Place),
     ) {
@@ -168,7 +170,7 @@ impl Populations {
                     .zip(&passed)
                     .for_each(|(found, &id)| *found = entities.place_of(id));
                 black_box(
-                    found.iter().flatten().fold(0, |sum, &place| sum ^ entities.touch(place)),
+                    found.iter().flatten().fold(0, |sum, &place| sum ^ entities.touch(place, word)),
                 );
                 for &place in found.iter().flatten() {
                     if let Some(entity) = entities.entity(place)

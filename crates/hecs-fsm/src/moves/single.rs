@@ -164,7 +164,7 @@ impl Editor<'_> {
         let entering = wanted.iter().copied().filter(|state| !present.contains(state));
         let (mut old, mut new) = (leaving.clone(), entering.clone());
         let pair = old.next().zip(new.next()).filter(|_| old.chain(new).next().is_none());
-        let swap = pair.and_then(|pair| self.components.swaps.get(&pair));
+        let swap = pair.and_then(|(old, new)| self.components.swap(old, new));
         if !swap.is_some_and(|swap| swap(self.world, entity, self.data, None)) {
             leaving.for_each(|state| _ = self.unmark(entity, state));
             entering.for_each(|state| self.mark(entity, state, None));

@@ -8,6 +8,7 @@ use crate::{
     chart::{Question, SetId, Sets, Shape},
 };
 use alloc::vec::Vec;
+use core::{hint::black_box, ops::Range};
 use hecs::Entity;
 
 /// What a step must know of an entity before it looks any further.
@@ -24,7 +25,9 @@ impl Flags {
     /// It may have suspended states.
     pub const STACKED: Self = Self(1 << 28);
     pub const PACED: Self = Self(1 << 27);
-    const ALL: u32 = u32::MAX << 27;
+    /// Some state of it may be owed time or a turn.
+    pub const OWED: Self = Self(1 << 26);
+    const ALL: u32 = u32::MAX << 26;
 
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -94,10 +97,10 @@ impl Entities {
         Some((self.entity(place)?, place))
     }
 
-    /// The place for the id of an entity that is known to be running. It reads no row.
+    /// The place for the id of an entity that is likely to be running. It reads no row.
     #[inline]
     pub fn place_of(&self, id: u32) -> Option<Place> {
-        self.pages.find(id)
+        self.pages.find(id).filter(|place| place.index() < self.rows.len())
     }
 
     #[inline]
@@ -190,12 +193,26 @@ impl Entities {
         &mut self.words[place.index() * self.stride..][..self.stride]
     }
 
-    /// Reads the row and both ends of the record, so that they are in the cache.
+    /// Reads the row, and this word of the record if there is one, so that they are in the cache.
     #[inline]
-    pub fn touch(&self, place: Place) -> u64 {
-        let record = self.record(place);
-        let ends = record.first().zip(record.last()).map_or(0, |(first, last)| first ^ last);
-        ends ^ u64::from(self.rows[place.index()].active)
+    pub fn touch(&self, place: Place, word: Option<usize>) -> u64 {
+        let word = word.and_then(|word| self.words.get(place.index() * self.stride + word));
+        word.unwrap_or(&0) ^ u64::from(self.rows[place.index()].active)
+    }
+
+    /// The same for both ends of many records.
+    #[inline]
+    pub fn prefetch(&self, places: impl Iterator<Item = Place>) {
+        black_box(match self.stride.checked_sub(1) {
+            None => places.fold(0, |sum, place| sum ^ self.touch(place, None)),
+            last => places.fold(0, |sum, it| sum ^ self.touch(it, Some(0)) ^ self.touch(it, last)),
+        });
+    }
+
+    #[inline(always)]
+    fn span(&self, shape: &Shape, place: Place, state: StateIx) -> Range<usize> {
+        let (first, words) = (place.index() * self.stride, &shape[state].layout.words);
+        first + words.start..first + words.end
     }
 
     /// The times of a state, which mean something only while it is active.
@@ -206,7 +223,7 @@ impl Entities {
         place: Place,
         state: StateIx,
     ) -> Times<'a, &'a [u64]> {
-        Times::new(shape, state, &self.record(place)[shape[state].layout.words.clone()])
+        Times::new(shape, state, &self.words[self.span(shape, place, state)])
     }
 
     #[inline(always)]
@@ -216,7 +233,8 @@ impl Entities {
         place: Place,
         state: StateIx,
     ) -> Times<'a, &'a mut [u64]> {
-        Times::new(shape, state, &mut self.record_mut(place)[shape[state].layout.words.clone()])
+        let span = self.span(shape, place, state);
+        Times::new(shape, state, &mut self.words[span])
     }
 
     /// What was last active inside a state with a history.

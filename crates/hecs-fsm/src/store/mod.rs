@@ -1,6 +1,7 @@
 //! All of a machine's run-time state that is not in the world, as one plain value.
 
 mod entities;
+mod owed;
 mod pace;
 mod requests;
 mod stack;
@@ -33,8 +34,8 @@ pub(crate) struct Store {
     pub entities: Entities,
     pub timeouts: Timeouts,
     pub paces: BTreeMap<Place, Pace>,
-    /// The nanoseconds to add to the next `dt` of a state that has just been resumed, so that its
-    /// `dt` goes on summing to its age.
+    /// The states that have just come back and are owed something, each with the nanoseconds to add
+    /// to its next `dt` so that those go on summing to its age.
     pub owed: BTreeMap<(Place, StateIx), i64>,
     /// The data of suspended states.
     pub suspended_data: Payloads,
@@ -69,6 +70,11 @@ impl Store {
     #[inline]
     pub fn active(&self, place: Place) -> &[StateIx] {
         &self.sets[self.entities.active(place)]
+    }
+
+    #[inline]
+    pub fn is_in(&self, place: Place, state: StateIx) -> bool {
+        self.sets.has(self.entities.active(place), state)
     }
 
     /// The pace that a state of this entity follows, unless it is the machine's.

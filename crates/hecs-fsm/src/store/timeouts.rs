@@ -41,7 +41,7 @@ impl Store {
     pub fn deadline(&self, shape: &Shape, place: Place, timeout: EdgeIx) -> Option<Deadline> {
         let state = shape[timeout].source;
         let deadline = self.entities.times(shape, place, state).deadline(timeout);
-        deadline.filter(|_| self.active(place).contains(&state))
+        deadline.filter(|_| self.is_in(place, state))
     }
 
     /// Keeps the schedule within a constant factor of the running timeouts. `buffer` is scratch space.

@@ -50,7 +50,11 @@ impl Time {
 
     #[inline]
     pub fn seconds(nanos: u64) -> f32 {
-        Duration::from_nanos(nanos).as_secs_f32()
+        // The same to the last bit, and one division less.
+        match u32::try_from(nanos) {
+            Ok(nanos @ ..1_000_000_000) => nanos as f32 / 1e9,
+            _ => Duration::from_nanos(nanos).as_secs_f32(),
+        }
     }
 
     /// Counts two for each tick: before its systems, and after.

@@ -29,8 +29,9 @@ pub(crate) struct Waiter {
 struct Line {
     what: What,
     waiters: VecDeque<Waiter>,
-    /// Those that arrived from here on are due another try.
+    /// Those that arrived from here on are due another try, up to the last that was there to be woken.
     untried: u64,
+    last_woken: u64,
     /// The state to ask each tick whether it still holds. The root never does.
     holder: Option<StateIx>,
 }
@@ -69,7 +70,8 @@ impl Waiting {
         let spare = || self.lines.iter().position(|line| line.waiters.is_empty());
         let at = known.or_else(spare).unwrap_or(self.lines.len());
         if at == self.lines.len() {
-            self.lines.push(Line { what, waiters: VecDeque::new(), untried: ALL_TRIED, holder });
+            let waiters = VecDeque::new();
+            self.lines.push(Line { what, waiters, untried: ALL_TRIED, last_woken: 0, holder });
         }
         let line = &mut self.lines[at];
         if line.waiters.is_empty() {
@@ -94,6 +96,7 @@ impl Waiting {
             self.lines.iter_mut().filter(|line| released.is_none() || line.holder == released)
         {
             (line.untried, line.holder) = (0, None);
+            line.last_woken = line.waiters.back().map_or(0, |last| last.arrival);
         }
     }
 
@@ -108,10 +111,12 @@ impl Waiting {
     pub fn take_next(&mut self) -> Option<(What, Waiter)> {
         let next = self.lines.iter_mut().filter_map(|line| {
             let at = line.waiters.partition_point(|waiter| waiter.arrival < line.untried);
-            if at == line.waiters.len() {
+            let next =
+                line.waiters.get(at).map(|next| next.arrival).filter(|&it| it <= line.last_woken);
+            if next.is_none() {
                 line.untried = ALL_TRIED;
             }
-            Some((line.waiters.get(at)?.arrival, at, line))
+            Some((next?, at, line))
         });
         let (_, at, line) = next.min_by_key(|found| found.0)?;
         self.len -= 1;

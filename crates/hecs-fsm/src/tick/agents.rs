@@ -3,7 +3,7 @@
 use super::{Rounds, game::Game, step::Decided};
 use crate::{
     base::{Agent, Clock, FaultKind, Machine, StateId, Tag},
-    chart::{Moment, Needs, Plan, PlanId, Plans},
+    chart::{Moment, Needs, Plan, PlanId, Plans, SetId},
     log::Flapping,
     moves::{Lookup, Mover, Populations},
     store::Entities,
@@ -51,14 +51,9 @@ impl<M: Machine> Rounds<'_, '_, M> {
         for id in used.drain(..) {
             let (plan, takers, lost) = (&plans[id], &mut by_plan[id.index()], update.gone.len());
             if plan.changes_state() {
-                let takers = takers.iter().map(|&index| (index, &steps[index as usize]));
-                update.run(
-                    plan,
-                    takers,
-                    &mut store.entities,
-                    self.populations,
-                    self.moves.movers(id),
-                );
+                self.moves.add(id, |movers| {
+                    update.run(plan, steps, takers, &mut store.entities, self.populations, movers)
+                });
             }
             let count = takers.len() - (update.gone.len() - lost);
             self.populations.note_plan(plan, count as u32);
@@ -103,23 +98,27 @@ impl<M: Machine> Update<'_, '_, M> {
     /// Goes through the steps of one plan. As a function of its own, it can keep all that it
     /// borrows in registers.
     #[inline(never)]
-    fn run<'s>(
+    fn run(
         &mut self,
         plan: &Plan,
-        steps: impl Iterator<Item = (u32, &'s Decided)>,
+        steps: &[Decided],
+        takers: &[u32],
         entities: &mut Entities,
         populations: &mut Populations,
         movers: &mut Vec<Mover>,
     ) {
         let Self { plans, tag, now, .. } = *self;
-        let relabels = plan.needs.has(Needs::RELABEL);
-        for (index, step) in steps {
+        let (relabels, leaf) = (plan.needs.has(Needs::RELABEL), plan.leaf);
+        // Most come from the same states as the one before, and are counted together.
+        let (mut from, mut markers, mut count) = (None, [SetId::EMPTY; 2], 0);
+        for &index in takers {
+            let step = &steps[index as usize];
             let Decided { entity, place, first_slot, .. } = *step;
             let Some(agent) = self.agents.get(entity) else {
                 self.gone.push(index);
                 continue;
             };
-            if let Some((leaf, moment)) = plan.leaf {
+            if let Some((leaf, moment)) = leaf {
                 if agent.previous_ix() == leaf {
                     let states = [agent.state(), StateId::new(tag, leaf)];
                     self.flapping.note(entity, step.cause, states, agent.in_state_for(now));
@@ -132,13 +131,19 @@ impl<M: Machine> Update<'_, '_, M> {
             }
             let before = entities.set_active(place, step.to);
             populations.note_unmarked(plan, place);
-            if relabels {
-                let (markers, address) = (plans.markers(before), ptr::from_ref(agent).addr());
-                populations.note_markers(markers, plans.markers(step.to));
-                if !step.vanishes {
-                    movers.push(Mover { entity, address, markers, first_slot });
-                }
+            if !relabels {
+                continue;
+            }
+            if from != Some(before) {
+                populations.note_markers(markers, mem::take(&mut count));
+                (from, markers) = (Some(before), [before, step.to].map(|set| plans.markers(set)));
+            }
+            count += 1;
+            if !step.vanishes {
+                let address = ptr::from_ref(agent).addr();
+                movers.push(Mover { entity, address, markers: markers[0], first_slot });
             }
         }
+        populations.note_markers(markers, count);
     }
 }

@@ -10,7 +10,7 @@ use crate::{
     base::{Agent, Cause, FaultKind, Machine, Paced, Place, Start, StateIx},
     chart::{PlanId, SetId, Way},
     mail::{Cut, Mark, Order},
-    moves::{self, Moves},
+    moves,
     store::Flags,
 };
 use alloc::vec::Vec;
@@ -59,7 +59,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
         if joining.len() > self.game.store.entities.len() / 2 + CROWD {
             self.game.store.entities.shrink();
-            (*self.moves, self.round.steps) = (Moves::default(), Vec::new());
+            (*self.moves, self.round.steps, self.round.moving) = Default::default();
         }
     }
 

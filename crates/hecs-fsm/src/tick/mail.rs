@@ -136,7 +136,7 @@ fn list_members<M: Machine>(
     rounds.populations.for_each_member(
         table,
         places,
-        state,
+        (state, None),
         |_| true,
         |entity, _| members.push(entity),
     );
@@ -151,7 +151,9 @@ fn deliver_normal<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &Scratch,
     while index < count {
         if index == fetched {
             fetched = count.min(index + AHEAD);
-            rounds.game.prefetch(inbox.targets[index..fetched].iter().copied());
+            if rounds.game.is_crowd() {
+                rounds.game.prefetch(inbox.targets[index..fetched].iter().copied());
+            }
         }
         if is_plain {
             let message = |&slot: &Slot| Message::in_inbox(slot, kinds[usize::from(slot.column)]);

@@ -12,6 +12,7 @@ mod follow_up;
 mod game;
 mod life;
 mod mail;
+mod members;
 mod offer;
 mod prefetch;
 mod records;
@@ -56,23 +57,30 @@ impl Phase {
         [Self::Start, Self::Mail, Self::Timeouts, Self::Systems, Self::Requests];
 }
 
-pub(crate) fn run<M: Machine>(phase: Phase, rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scratch) {
-    #[cfg(feature = "tracing")]
-    let _span =
-        tracing::debug_span!("phase", ?phase, machine = core::any::type_name::<M>()).entered();
-    match phase {
-        Phase::Start => start::run(rounds),
-        Phase::Mail => mail::run(rounds, &mut scratch.mail),
-        Phase::Timeouts => timeouts::run(rounds, &mut scratch.timeouts),
-        Phase::Systems => systems::run(rounds, &mut scratch.systems),
-        Phase::Requests => {
-            requests::run(rounds, &mut scratch.requests);
-            timeouts::run_postponed(rounds, &mut scratch.timeouts);
+#[inline(never)]
+pub(crate) fn run<M: Machine>(
+    phases: &[Phase],
+    rounds: &mut Rounds<'_, '_, M>,
+    scratch: &mut Scratch,
+) {
+    for &phase in phases {
+        #[cfg(feature = "tracing")]
+        let _span =
+            tracing::debug_span!("phase", ?phase, machine = core::any::type_name::<M>()).entered();
+        match phase {
+            Phase::Start => start::run(rounds),
+            Phase::Mail => mail::run(rounds, &mut scratch.mail),
+            Phase::Timeouts => timeouts::run(rounds, &mut scratch.timeouts),
+            Phase::Systems => systems::run(rounds, &mut scratch.systems),
+            Phase::Requests => {
+                requests::run(rounds, &mut scratch.requests);
+                timeouts::run_postponed(rounds, &mut scratch.timeouts);
+            }
         }
-    }
-    rounds.finish_restarts();
-    if phase == Phase::Requests {
-        end_tick(rounds);
+        rounds.finish_restarts();
+        if phase == Phase::Requests {
+            end_tick(rounds);
+        }
     }
 }
 

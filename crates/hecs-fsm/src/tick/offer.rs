@@ -73,10 +73,10 @@ impl<M: Machine> Rounds<'_, '_, M> {
             Input::Timeout(edge, due) => store.deadline(shape, place, edge) == Some(due),
             Input::Request(index) => {
                 let request = &store.requests.list[index as usize];
-                !request.is_void && store.active(place).contains(&request.source)
+                !request.is_void && store.is_in(place, request.source)
             }
             Input::Retry(What::Way(_), _) => {
-                way.is_some_and(|way| store.active(place).contains(&way.source(shape)))
+                way.is_some_and(|way| store.is_in(place, way.source(shape)))
             }
             _ => true,
         }

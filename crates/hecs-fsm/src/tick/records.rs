@@ -3,8 +3,9 @@
 use super::{Rounds, game::Game, step::Decided};
 use crate::{
     base::{Cause, Clock, Deadline, Delay, EdgeIx, Machine, Place, StateIx},
-    chart::{Moment, Needs, Trigger},
+    chart::{Needs, Trigger},
     hooks::Situation,
+    store::Flags,
 };
 use alloc::vec::Vec;
 
@@ -22,16 +23,15 @@ impl<M: Machine> Rounds<'_, '_, M> {
             for &scope in &plan.pushes {
                 game.suspend(self.moves, step, scope, frame);
             }
-            // The agent covers the first region.
-            for (from, to) in plan.hops.iter().filter_map(|hop| hop.from.zip(hop.to)) {
+            for &(from, to) in &plan.recorded_hops {
                 if let Some(entered) = game.store.entities.times(shape, step.place, from).entered()
                 {
                     let states = [from, to].map(|state| shape.id(state));
                     game.log.flapping.note(step.entity, step.cause, states, now.since(entered));
                 }
             }
-            for &(state, _) in plan.entries.iter().filter(|entry| entry.1 == Moment::Enter) {
-                let repeats = step.cause == Cause::Timeout && plan.leaves(state);
+            for &(state, is_again) in &plan.begins {
+                let repeats = is_again && step.cause == Cause::Timeout;
                 game.begin_state(step.place, state, step.late, repeats, &mut self.round.overdue);
             }
             for &scope in &plan.pops {
@@ -54,7 +54,7 @@ impl<M: Machine> Game<'_, '_, M> {
         overdue: &mut Overdue,
     ) {
         let (shape, store) = (self.shape, &mut *self.store);
-        if !store.owed.is_empty() {
+        if store.entities.has(place, Flags::OWED) {
             store.owed.remove(&(place, state));
         }
         let entered = store.time.now.since(Clock { nanos: late, ticks: 0 });

@@ -86,9 +86,7 @@ impl<M: Machine> Game<'_, '_, M> {
             }
             let owed =
                 suspended.unrun - if is_early { store.dt(shape, place, state) as i64 } else { 0 };
-            if owed != 0 && shape[state].works {
-                store.owed.insert((place, state), owed);
-            }
+            store.note_return(shape, place, state, owed);
             if let Some((load, data)) =
                 plan.loads.iter().position(|load| load.0 == state).zip(suspended.data)
             {
@@ -195,7 +193,7 @@ impl<M: Machine> Game<'_, '_, M> {
             frame.states.iter().filter_map(|s| s.data).for_each(|slot| suspended_data.remove(slot));
         }
         for &Suspended { state, entered, at, .. } in frame.states.iter().rev() {
-            if !self.store.active(place).contains(&state) {
+            if !self.store.is_in(place, state) {
                 self.end_pushes_in(moves, step, state, 0);
             }
             self.run_hooks(

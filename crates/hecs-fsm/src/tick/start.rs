@@ -80,7 +80,9 @@ fn set_pace<M: Machine>(game: &mut Game<'_, '_, M>, entity: Entity, place: Place
         store.paces.entry(place).or_insert(Pace::new(rate, store.time.before)).rate = rate;
     } else if store.paces.remove(&place).is_some() {
         for index in 0..store.active(place).len() {
-            store.reschedule(game.shape, place, store.active(place)[index]);
+            let state = store.active(place)[index];
+            store.reschedule(game.shape, place, state);
+            store.note_return(game.shape, place, state, 0);
         }
     }
     if store.entities.has(place, Flags::PACED) != is_paced {

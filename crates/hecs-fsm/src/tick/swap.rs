@@ -82,7 +82,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
         };
         let (store, state) = (&*self.game.store, shape[edge].source);
         // The entering may have led on, out of the state or into it afresh.
-        if !store.active(place).contains(&state) || store.deadline(shape, place, edge).is_some() {
+        if !store.is_in(place, state) || store.deadline(shape, place, edge).is_some() {
             return;
         }
         let delay =

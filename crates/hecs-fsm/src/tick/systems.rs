@@ -1,12 +1,12 @@
 //! The systems phase: systems and update hooks, then conditions.
 
-use super::{Rounds, game::Game};
+use super::{Rounds, game::Game, members::Members};
 use crate::{
-    base::{Cause, Delay, FaultKind, Machine, Place, Slot, StateIx, Turn, recycle},
+    base::{Cause, FaultKind, Machine, Slot, StateIx, recycle},
     chart::{Way, Work},
     hooks::{Act, Effects, Hook, Job, LoopScratch, Pass, Situation, SystemLoop, Whole},
     mail::Message,
-    store::{Flags, Request, Store, Time},
+    store::{Flags, Request, Store},
 };
 use alloc::vec::Vec;
 use hecs::Entity;
@@ -16,9 +16,7 @@ const ARCHETYPES_PER_LOOKUP: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// The entities that the work is for, each with its `dt`, but for those in whole archetypes.
-    listed: Vec<(Entity, f32)>,
-    places: Vec<(Entity, Place)>,
+    members: Members,
     loops: LoopScratch,
     /// For each act: its sender's id, its part of the loop and its index there.
     order: Vec<(u32, u32, u32)>,
@@ -28,183 +26,47 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scra
     let (chart, shape) = (rounds.game.chart, rounds.game.shape);
     for (index, job) in &chart.behavior.jobs {
         let work = &shape.work[*index];
-        if rounds.populations.count(work.state) == 0 {
+        let count = rounds.populations.count(work.state);
+        if count == 0 {
             continue;
         }
         #[cfg(feature = "tracing")]
         let _span = tracing::trace_span!("system", state = &*shape[work.state].name).entered();
         match job {
-            Job::Loop(each) => run_loop(rounds, scratch, work, each),
-            Job::Update(hook) => run_updates(rounds, scratch, work, hook),
-            Job::Poll => {
-                list(rounds, scratch, work);
-                scratch
-                    .listed
-                    .iter()
-                    .for_each(|listed| request_edge(&mut rounds.game, work, listed.0, None));
-            }
+            Job::Loop(each) => run_loop(rounds, scratch, work, each, count),
+            Job::Update(hook) => run_updates(rounds, &mut scratch.members, work, hook),
+            Job::Poll => poll(rounds, &mut scratch.members, work),
         }
-        if !scratch.listed.is_empty() {
-            recycle(&mut scratch.listed);
+        if !scratch.members.listed.is_empty() {
+            recycle(&mut scratch.members.listed);
         }
     }
     if !rounds.game.store.owed.is_empty() {
-        rounds.game.store.owed.clear();
+        rounds.game.store.clear_owed();
     }
     rounds.game.store.time.is_early = false;
 }
 
-/// Lists everyone whom the work is for in this tick.
-fn list<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scratch, work: &Work) {
-    rounds.game.discover();
-    let Game { shape, store, homes, world, .. } = &mut rounds.game;
-    let (Scratch { listed, places, .. }, state) = (scratch, work.state);
-    let (table, archetypes) = ((*shape, &store.sets, &store.entities), (&**homes, &**world));
-    let has_paces = !store.paces.is_empty() && !shape[state].ignores_pace;
-    let is_normal = |place| !(has_paces && store.entities.has(place, Flags::PACED));
-    let Some(period) = work.period else {
-        let dt = store.time.seconds;
-        rounds.populations.for_each_member(
-            table,
-            archetypes,
-            state,
-            |_| true,
-            |entity, place| {
-                if is_normal(place) {
-                    listed.push((
-                        entity,
-                        if store.owed.is_empty() {
-                            dt
-                        } else {
-                            dt_of(store, work, place, store.time.dt())
-                        },
-                    ));
-                }
-            },
-        );
-        return list_paced(&rounds.game, work, listed);
-    };
-    let add = |entity, place| places.extend(is_normal(place).then_some((entity, place)));
-    match Turn::of(period, store.time.before, store.time.now) {
-        Some(turn) => rounds.populations.for_each_member(
-            table,
-            archetypes,
-            state,
-            |id| turn.includes(id),
-            add,
-        ),
-        None => rounds.populations.for_each_member(table, archetypes, state, |_| true, add),
-    }
-    if has_paces || !store.timeouts.postponed.is_empty() {
-        add_irregular_turns(&rounds.game, work, period, places);
-    }
-    let Game { shape, store, .. } = &mut rounds.game;
-    for &(entity, place) in &*places {
-        let (now, mut times) = (store.time.now, store.entities.times_mut(shape, place, state));
-        listed.push((entity, Time::seconds(times.since_run(work.word, now).0)));
-        times.set_run(work.word, now.nanos, true);
-    }
-    recycle(places);
-}
-
-fn dt_of(store: &Store, work: &Work, place: Place, dt: u64) -> f32 {
-    Time::seconds(
-        dt.saturating_add_signed(store.owed.get(&(place, work.state)).copied().unwrap_or(0)),
-    )
-}
-
-/// Lists the members that have a pace of their own and are not frozen, for work without a period.
-fn list_paced<M: Machine>(game: &Game<'_, '_, M>, work: &Work, listed: &mut Vec<(Entity, f32)>) {
-    let store = &*game.store;
-    for (&place, pace) in store.paces.iter().take_while(|_| !game.shape[work.state].ignores_pace) {
-        if !pace.is_frozen() && store.active(place).contains(&work.state) {
-            listed.extend(
-                store
-                    .entities
-                    .entity(place)
-                    .map(|entity| (entity, dt_of(store, work, place, pace.dt()))),
-            );
-        }
-    }
-}
-
-/// Adds those whose own clock says that it is their turn, and those that a timeout is about to take
-/// away before their first.
-fn add_irregular_turns<M: Machine>(
-    game: &Game<'_, '_, M>,
-    work: &Work,
-    period: Delay,
-    places: &mut Vec<(Entity, Place)>,
-) {
-    let (shape, store, state) = (game.shape, &*game.store, work.state);
-    let member = |place| {
-        let is_frozen = store.pace(shape, place, state).is_some_and(|pace| pace.is_frozen());
-        store.entities.entity(place).filter(|_| store.active(place).contains(&state) && !is_frozen)
-    };
-    for (&place, pace) in store.paces.iter().take_while(|_| !shape[state].ignores_pace) {
-        let is_turn = |entity: &Entity| {
-            Turn::of(period, pace.before, pace.now).is_none_or(|turn| turn.includes(entity.id()))
-        };
-        places.extend(member(place).filter(is_turn).map(|entity| (entity, place)));
-    }
-    let regular = places.len();
-    for &(_, place, edge) in &store.timeouts.postponed {
-        let has_run =
-            || store.entities.times(shape, place, state).since_run(work.word, store.time.now).1;
-        let leaving =
-            member(place).filter(|_| shape.contains(shape[edge].source, state) && !has_run());
-        places.extend(leaving.map(|entity| (entity, place)));
-    }
-    if places.len() > regular {
-        places.sort_unstable_by_key(|found| found.1);
-        places.dedup();
-    }
-}
-
+/// `count` is the population of the work's state.
+#[inline]
 fn run_loop<M: Machine>(
     rounds: &mut Rounds<'_, '_, M>,
     scratch: &mut Scratch,
     work: &Work,
     each: &SystemLoop<M>,
+    count: usize,
 ) {
-    let (shape, state, store) = (rounds.game.shape, work.state, &*rounds.game.store);
-    let mut expected = rounds.populations.count(state);
-    let is_whole = work.period.is_none()
-        && (shape[state].marker.is_some() || state == StateIx::ROOT)
-        && expected * ARCHETYPES_PER_LOOKUP >= rounds.game.homes.len()
-        && (store.owed.is_empty() || !store.owed.keys().any(|owed| owed.1 == state));
-    let has_paces = !store.paces.is_empty() && !shape[state].ignores_pace;
-    if !is_whole {
-        list(rounds, scratch, work);
-        expected = scratch.listed.len();
-    } else if has_paces {
-        list_paced(&rounds.game, work, &mut scratch.listed);
-        let frozen = store.paces.iter().filter(|paced| paced.1.is_frozen());
-        expected -= frozen.filter(|paced| store.active(*paced.0).contains(&state)).count();
-    }
-    if expected == 0 {
-        return;
-    }
-    let Game { store, world, context, .. } = &mut rounds.game;
-    let is_chosen = |entity| {
-        store.entities.find(entity).is_some_and(|place| {
-            store.active(place).contains(&state)
-                && !(has_paces && store.entities.has(place, Flags::PACED))
-        })
-    };
-    let whole = match is_whole {
-        false => Whole::None,
-        true if has_paces || !(each.is_typed || state == StateIx::ROOT) => Whole::Where(&is_chosen),
-        true => Whole::All,
-    };
-    let pass =
-        Pass { clock: store.time.now, whole, dt: store.time.seconds, listed: &scratch.listed };
-    if (each.run)(world, context, pass, &mut scratch.loops) != expected {
-        if is_whole {
-            scratch.listed.clear();
-            list(rounds, scratch, work);
+    let Game { store, world, context, homes, .. } = &mut rounds.game;
+    let is_whole = work.period.is_none() && count * ARCHETYPES_PER_LOOKUP >= homes.len();
+    let is_plain = store.paces.is_empty() && store.owed.is_empty();
+    if is_whole && is_plain && (each.is_typed || work.state == StateIx::ROOT) {
+        let (clock, dt) = (store.time.now, store.time.seconds);
+        let pass = Pass { clock, whole: Whole::All, dt, owed: &[], listed: &[] };
+        if (each.run)(world, context, &pass, &mut scratch.loops) != count {
+            report_unmatched(rounds, &mut scratch.members, work, each, true);
         }
-        report_unmatched(&mut rounds.game, &mut scratch.listed, state, each);
+    } else if !run_for_members(rounds, scratch, work, each, is_whole) {
+        return;
     }
     let has_effects =
         |part: &Effects| !part.acts.is_empty() || !part.hits.is_empty() || part.mistake.is_some();
@@ -214,13 +76,70 @@ fn run_loop<M: Machine>(
     }
 }
 
+/// Runs a loop whose types do not say all about whom it is for. Returns false if it is for nobody.
+#[inline(never)]
+fn run_for_members<M: Machine>(
+    rounds: &mut Rounds<'_, '_, M>,
+    Scratch { members, loops, .. }: &mut Scratch,
+    work: &Work,
+    each: &SystemLoop<M>,
+    is_whole: bool,
+) -> bool {
+    let (shape, state, store) = (rounds.game.shape, work.state, &*rounds.game.store);
+    let is_whole = is_whole && (shape[state].marker.is_some() || state == StateIx::ROOT);
+    let has_paces = !store.paces.is_empty() && !shape[state].ignores_pace;
+    let expected = if is_whole {
+        members.list_paced(shape, store, work);
+        members.note_owed(shape, store, work);
+        let frozen = store.paces.iter().filter(|paced| has_paces && paced.1.is_frozen());
+        rounds.populations.count(state)
+            - frozen.filter(|paced| store.is_in(*paced.0, state)).count()
+    } else {
+        members.list(rounds, work);
+        members.listed.len()
+    };
+    if expected == 0 {
+        return false;
+    }
+    let Game { store, world, context, .. } = &mut rounds.game;
+    let is_chosen = |entity| {
+        store.entities.find(entity).is_some_and(|place| {
+            store.is_in(place, state) && !(has_paces && store.entities.has(place, Flags::PACED))
+        })
+    };
+    let whole = match is_whole {
+        false => Whole::None,
+        true if has_paces || !(each.is_typed || state == StateIx::ROOT) => Whole::Where(&is_chosen),
+        true => Whole::All,
+    };
+    let (clock, dt) = (store.time.now, store.time.seconds);
+    let pass = Pass { clock, whole, dt, owed: &members.owed, listed: &members.listed };
+    if (each.run)(world, context, &pass, loops) != expected {
+        report_unmatched(rounds, members, work, each, is_whole);
+    }
+    recycle(&mut members.owed);
+    true
+}
+
+#[inline(never)]
+fn poll<M: Machine>(rounds: &mut Rounds<'_, '_, M>, members: &mut Members, work: &Work) {
+    members.list(rounds, work);
+    members.listed.iter().for_each(|listed| request_edge(&mut rounds.game, work, listed.0, None));
+}
+
 #[cold]
 fn report_unmatched<M: Machine>(
-    game: &mut Game<'_, '_, M>,
-    listed: &mut [(Entity, f32)],
-    state: StateIx,
+    rounds: &mut Rounds<'_, '_, M>,
+    members: &mut Members,
+    work: &Work,
     each: &SystemLoop<M>,
+    was_whole: bool,
 ) {
+    if was_whole {
+        members.listed.clear();
+        members.list(rounds, work);
+    }
+    let (game, listed, state) = (&mut rounds.game, &mut members.listed, work.state);
     listed.sort_unstable_by_key(|listed| listed.0);
     for &(entity, _) in &*listed {
         if game.is_alive(entity) && !(each.matches)(game.world, entity) {
@@ -230,6 +149,7 @@ fn report_unmatched<M: Machine>(
 }
 
 /// In order of sender, so that neither hecs' order nor the threads can be seen in the result.
+#[inline(never)]
 fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, work: &Work) {
     let (Scratch { loops: LoopScratch { effects, .. }, order, .. }, shape) = (scratch, game.shape);
     for (part, effects) in (0..).zip(effects.iter()) {
@@ -272,20 +192,26 @@ fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, 
         game.log.faults.push(None, shape.name(work.state), mistake);
     }
     for part in effects {
-        part.hits.iter().for_each(|&entity| request_edge(game, work, entity, None));
+        if let Some(edge) = work.edge {
+            let Store { requests, entities, .. } = &mut *game.store;
+            let request = Request::of(shape, Entity::DANGLING, Way::Edge(edge));
+            let hits = part.hits.iter().filter_map(|&id| entities.by_id(id));
+            requests.list.extend(hits.map(|(entity, _)| Request { entity, ..request }));
+        }
         part.clear();
     }
 }
 
+#[inline(never)]
 fn run_updates<M: Machine>(
     rounds: &mut Rounds<'_, '_, M>,
-    scratch: &mut Scratch,
+    members: &mut Members,
     work: &Work,
     hook: &Hook<M>,
 ) {
-    list(rounds, scratch, work);
-    scratch.listed.sort_unstable_by_key(|listed| listed.0);
-    for &(entity, dt) in &scratch.listed {
+    members.list(rounds, work);
+    members.listed.sort_unstable_by_key(|listed| listed.0);
+    for &(entity, dt) in &members.listed {
         let game = &mut rounds.game;
         let Some(place) = game.store.entities.find(entity) else { continue };
         game.call_with(&Situation::new(entity, place, None, Cause::Condition), work.state, |cx| {

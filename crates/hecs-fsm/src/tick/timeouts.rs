@@ -23,6 +23,7 @@ pub(super) struct Scratch {
     found: Vec<(Deadline, Place, EdgeIx)>,
     /// For each of those that is still running, its entity's id above its index.
     order: Vec<u64>,
+    /// Those entities, if they are to be prefetched.
     entities: Vec<Entity>,
 }
 
@@ -45,10 +46,13 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scra
 }
 
 /// Fires the timeouts that have waited for this tick's systems.
+#[inline]
 pub(super) fn run_postponed<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scratch) {
     rounds.game.store.time.is_early = false;
-    scratch.found.append(&mut rounds.game.store.timeouts.postponed);
-    fire(rounds, scratch);
+    if !rounds.game.store.timeouts.postponed.is_empty() {
+        scratch.found.append(&mut rounds.game.store.timeouts.postponed);
+        fire(rounds, scratch);
+    }
 }
 
 impl<M: Machine> Rounds<'_, '_, M> {
@@ -80,7 +84,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
                 unheld.filter_map(|&edge| Some((store.deadline(shape, place, edge)?, place, edge)));
             let first = due.filter(|&(due, ..)| due.is_due(now) && came_in_time(due)).min();
             let Some((due, _, edge)) = first.filter(|&timeout| {
-                store.active(place).contains(&holder)
+                store.is_in(place, holder)
                     && !is_frozen(shape, store, timeout)
                     && !must_wait(shape, store, timeout)
             }) else {
@@ -126,56 +130,72 @@ fn fire_once<M: Machine>(
     rounds: &mut Rounds<'_, '_, M>,
     Scratch { found, order, entities }: &mut Scratch,
 ) {
-    if rounds.game.is_crowd() {
-        entities
-            .extend(found.iter().filter_map(|found| rounds.game.store.entities.entity(found.1)));
-        entities.chunks(AHEAD).for_each(|ahead| rounds.game.prefetch(ahead.iter().copied()));
-        recycle(entities);
+    let is_crowd = rounds.game.is_crowd();
+    if is_crowd {
+        rounds.game.store.entities.prefetch(found.iter().map(|found| found.1));
     }
     let (shape, store) = (rounds.game.shape, &*rounds.game.store);
-    order.extend(found.iter().zip(0..).filter_map(|(&(due, place, edge), index)| {
-        let entity = store
-            .entities
-            .entity(place)
-            .filter(|_| store.deadline(shape, place, edge) == Some(due));
-        entity.map(|entity| u64::from(entity.id()) << 32 | index)
-    }));
+    for (&(due, place, edge), index) in found.iter().zip(0..) {
+        if let Some(entity) = store.entities.entity(place)
+            && store.deadline(shape, place, edge) == Some(due)
+        {
+            order.push(u64::from(entity.id()) << 32 | index);
+            entities.extend(is_crowd.then_some(entity));
+        }
+    }
+    entities.chunks(AHEAD).for_each(|ahead| rounds.game.prefetch(ahead.iter().copied()));
+    recycle(entities);
     order.sort_unstable();
-    let entry = |key: u64| found[key as u32 as usize];
     for own in order.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-        if own.len() > 1 {
-            own.sort_unstable_by_key(|&key| {
-                (entry(key).0, shape.inner_first(shape[entry(key).2].source), entry(key).2)
-            });
-        }
-        let Some(entity) = rounds.game.store.entities.entity(entry(own[0]).1) else { continue };
-        // All are judged before any fires, as a state that is left gives up its words in the record.
-        let (store, mut last, mut is_behind) = (&mut *rounds.game.store, None, false);
-        let (is_single, mut firing) = (own.len() == 1, 0);
-        for at in 0..own.len() {
-            let timeout @ (due, place, edge) = entry(own[at]);
-            if last.replace(timeout) == Some(timeout)
-                || is_frozen(shape, store, timeout)
-                || is_held(store, timeout)
-            {
-                continue;
-            }
-            is_behind = (is_behind && !due.in_ticks()) || must_wait(shape, store, timeout);
-            match (is_behind, store.time.is_early) {
-                (true, true) => store.timeouts.postponed.push(timeout),
-                (true, false) => store.timeouts.schedule.push(due, (place, edge)),
-                (false, _) => (own[firing], firing) = (own[at], firing + 1),
-            }
-        }
-        for (due, _, edge) in own[..firing].iter().map(|&key| entry(key)) {
+        let timeout @ (due, place, edge) = found[own[0] as u32 as usize];
+        let store = &*rounds.game.store;
+        let Some(entity) = store.entities.entity(place) else { continue };
+        let is_plain = own.len() == 1
+            && !store.entities.has(place, Flags::PACED.or(Flags::WAITING))
+            && !must_wait(shape, store, timeout);
+        if is_plain {
             let step = Step::new(entity, Input::Timeout(edge, due), Cause::Timeout);
-            match is_single {
-                true => rounds.submit_fresh(step, Key::way(Way::Edge(edge))),
-                false => rounds.submit(step),
-            }
+            rounds.submit_fresh(step, Key::way(Way::Edge(edge)));
+        } else {
+            fire_own(rounds, entity, own, found);
         }
     }
     rounds.finish();
+}
+
+/// Fires or postpones one entity's timeouts. The low halves of `own` are indices into `found`.
+#[inline(never)]
+fn fire_own<M: Machine>(
+    rounds: &mut Rounds<'_, '_, M>,
+    entity: Entity,
+    own: &mut [u64],
+    found: &[(Deadline, Place, EdgeIx)],
+) {
+    let (shape, entry) = (rounds.game.shape, |key: u64| found[key as u32 as usize]);
+    own.sort_unstable_by_key(|&key| {
+        (entry(key).0, shape.inner_first(shape[entry(key).2].source), entry(key).2)
+    });
+    // All are judged before any fires, as a state that is left gives up its words in the record.
+    let (store, mut last, mut is_behind) = (&mut *rounds.game.store, None, false);
+    let mut firing = 0;
+    for at in 0..own.len() {
+        let timeout @ (due, place, edge) = entry(own[at]);
+        if last.replace(timeout) == Some(timeout)
+            || is_frozen(shape, store, timeout)
+            || is_held(store, timeout)
+        {
+            continue;
+        }
+        is_behind = (is_behind && !due.in_ticks()) || must_wait(shape, store, timeout);
+        match (is_behind, store.time.is_early) {
+            (true, true) => store.timeouts.postponed.push(timeout),
+            (true, false) => store.timeouts.schedule.push(due, (place, edge)),
+            (false, _) => (own[firing], firing) = (own[at], firing + 1),
+        }
+    }
+    for (due, _, edge) in own[..firing].iter().map(|&key| entry(key)) {
+        rounds.submit(Step::new(entity, Input::Timeout(edge, due), Cause::Timeout));
+    }
 }
 
 /// One that was due as it started is on the schedule too, and may come up again while it is held.
@@ -189,7 +209,9 @@ fn is_held(store: &Store, (_, place, edge): (Deadline, Place, EdgeIx)) -> bool {
 #[inline]
 fn must_wait(shape: &Shape, store: &Store, (due, place, edge): (Deadline, Place, EdgeIx)) -> bool {
     let state = shape[edge].source;
-    let Some(gate) = store.entities.times(shape, place, state).gate() else { return false };
+    let gate =
+        shape[state].layout.gate.and_then(|_| store.entities.times(shape, place, state).gate());
+    let Some(gate) = gate else { return false };
     let (now, was_late) = (store.time.half_ticks(), gate % 2);
     let has_periodic_work_to_run = || {
         let mut inside = store.active(place).iter().filter(|&&inner| shape.contains(state, inner));

@@ -15,7 +15,7 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>) {
         return;
     }
     for state in shape.all() {
-        let members = store.entities.iter().filter(|found| store.active(found.1).contains(&state));
+        let members = store.entities.iter().filter(|found| store.is_in(found.1, state));
         assert_eq!(
             members.count(),
             rounds.populations.count(state),

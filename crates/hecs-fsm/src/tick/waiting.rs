@@ -70,7 +70,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
                 extras.waiting.holders().filter(|&state| Some(state) > asked).min()
         {
             asked = Some(holder);
-            let is_active = self.game.store.active(place).contains(&holder);
+            let is_active = self.game.store.is_in(place, holder);
             let holds = is_active && self.game.holds(&situation, holder);
             if is_active && !holds && holder != StateIx::ROOT {
                 self.collect_raised(lane);

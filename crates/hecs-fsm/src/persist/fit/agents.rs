@@ -18,8 +18,8 @@ const MOST_OWED: i64 = 1 << 60;
 /// States in order, each with what the image has of it.
 type Set<'s, V> = Vec<(StateIx, Option<&'s State<V>>)>;
 
-fn owed<V>(saved: Option<&State<V>>) -> i64 {
-    saved.map_or(0, |saved| saved.owed.0.clamp(-MOST_OWED, MOST_OWED))
+fn owed<V>(saved: Option<&State<V>>) -> Option<i64> {
+    Some(saved?.owed.as_ref()?.0.clamp(-MOST_OWED, MOST_OWED))
 }
 
 fn states<V>(set: &Set<'_, V>) -> Vec<StateIx> {
@@ -95,8 +95,8 @@ impl<M: Machine, S> Fitter<'_, M, S> {
                     other => _ = other?,
                 }
             }
-            if owed(saved) != 0 {
-                self.out.store.owed.insert((place, state), owed(saved));
+            if let Some(nanos) = owed(saved) {
+                self.out.store.owe(place, state, nanos);
             }
             if is_loaded {
                 let data = saved.and_then(|saved| saved.data.as_ref());
@@ -253,7 +253,7 @@ impl<M: Machine, S> Fitter<'_, M, S> {
             if !is_gone {
                 self.check_data(state, saved, data, &self.out.store.suspended_data)?;
             }
-            let (was_early, unrun) = (push.was_early, owed(saved));
+            let (was_early, unrun) = (push.was_early, owed(saved).unwrap_or(0));
             frame.states.push(Suspended {
                 push: 0,
                 scope,

@@ -113,7 +113,7 @@ impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
         for &state in store.active(place) {
             let times = entities.times(shape, place, state);
             let age = times.entered().map_or(leaf_age, |entered| now.since(entered));
-            let owed = store.owed.get(&(place, state)).copied().unwrap_or(0);
+            let owed = store.owed.get(&(place, state)).copied();
             let data = slot_of(state).map(Source::Placed);
             active.push(self.state(state, times.words, [now, age], owed, data)?);
         }
@@ -153,7 +153,7 @@ impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
         state: StateIx,
         words: &[u64],
         [now, age]: [Clock; 2],
-        owed: i64,
+        owed: Option<i64>,
         data: Option<Source>,
     ) -> Captured<State<V>> {
         let (layout, times) = (&self.shape[state].layout, Times::new(self.shape, state, words));
@@ -167,7 +167,7 @@ impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
                 .map(|due| due.map_or(Timer::Fired, |due| Timer::Due(due.into())))
                 .collect(),
             runs: runs.map(|(since, has_run)| (Wide(since), has_run)).collect(),
-            owed: Wide(owed),
+            owed: owed.map(Wide),
             data: data.map(&mut self.value).transpose()?,
         })
     }
@@ -178,7 +178,7 @@ impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
             let states = with_words.by_ref().take(push.len()).map(|(kept, words)| {
                 let times = [kept.at, kept.at.since(kept.entered)];
                 let data = kept.data.filter(|_| !is_gone).map(Source::Suspended);
-                self.state(kept.state, words, times, kept.unrun, data)
+                self.state(kept.state, words, times, Some(kept.unrun), data)
             });
             let states = states.collect::<Captured<_>>()?;
             Ok(Push { at: push[0].at.into(), was_early: push[0].was_early, states })

@@ -85,7 +85,7 @@ pub(super) struct State<V> {
     /// and whether it has run.
     pub runs: Vec<(Wide, bool)>,
     /// The nanoseconds of its age that its work is still to be given as `dt`.
-    pub owed: Wide<i64>,
+    pub owed: Option<Wide<i64>>,
     pub data: Option<V>,
 }
 

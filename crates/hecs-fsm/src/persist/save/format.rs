@@ -34,16 +34,19 @@ impl Body {
         }
     }
 
-    /// The CRC-32 of its CBOR form, so it is the same whatever format the game uses.
     pub fn checksum(&self) -> u32 {
-        let mut bytes = Vec::new();
-        let written = match self {
-            Self::V1(body) => ciborium::into_writer(body, &mut bytes),
-            Self::V2(image) => ciborium::into_writer(image, &mut bytes),
-        };
-        written.expect("plain data fits a vector");
-        crc32fast::hash(&bytes)
+        match self {
+            Self::V1(body) => checksum(body),
+            Self::V2(image) => checksum(image),
+        }
     }
+}
+
+/// The CRC-32 of a body's CBOR form, so it is the same whatever format the game uses.
+pub(in crate::persist) fn checksum(body: &impl Serialize) -> u32 {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(body, &mut bytes).expect("plain data fits a vector");
+    crc32fast::hash(&bytes)
 }
 
 impl Serialize for Save {

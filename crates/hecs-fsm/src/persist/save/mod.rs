@@ -5,6 +5,7 @@ mod payloads;
 mod v1;
 
 pub use format::Save;
+pub(super) use format::checksum;
 
 use super::{
     PersistError,

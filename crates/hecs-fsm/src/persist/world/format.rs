@@ -1,7 +1,7 @@
 //! What a save of a world holds.
 
 use super::FreeList;
-use crate::persist::{Save, image::Handle};
+use crate::persist::{Save, image::Handle, save::checksum};
 use alloc::{format, string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 
@@ -19,11 +19,11 @@ pub struct WorldSave {
 
 impl WorldSave {
     pub(super) fn new(world: Body) -> Self {
-        Self { version: Version, checksum: world.checksum(), world }
+        Self { version: Version, checksum: checksum(&world), world }
     }
 
     pub(super) fn is_intact(&self) -> bool {
-        self.checksum == self.world.checksum()
+        self.checksum == checksum(&self.world)
     }
 }
 
@@ -57,15 +57,6 @@ pub(super) struct Body {
     pub free: FreeList,
     /// In order of name.
     pub machines: Vec<(String, Save)>,
-}
-
-impl Body {
-    /// The CRC-32 of its CBOR form, so it is the same whatever format the game uses.
-    fn checksum(&self) -> u32 {
-        let mut bytes = Vec::new();
-        ciborium::into_writer(self, &mut bytes).expect("plain data fits a vector");
-        crc32fast::hash(&bytes)
-    }
 }
 
 /// The entities that have the same saved components, in order of id.

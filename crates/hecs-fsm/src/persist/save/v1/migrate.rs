@@ -177,7 +177,7 @@ impl Migration<'_> {
                 is_held,
             )?,
             runs: Vec::new(),
-            owed: Wide(0),
+            owed: None,
             data: saved.data.as_ref(),
         })
     }

@@ -1,0 +1,212 @@
+//! Calling a system or condition for one row after another.
+
+use super::{Act, Effects, SystemCx, others::Others};
+use crate::{
+    base::{Clock, FaultKind, Machine},
+    moves::Lookup,
+};
+use alloc::vec::Vec;
+use core::cell::Cell;
+use hecs::{BatchedIter, Component, Entity, Query, With};
+
+/// What a loop runs over: the query `Q`, for the entities that pass the filter `F`.
+pub(super) type Rows<Q, F> = With<(Entity, Q), F>;
+
+/// By entity id, the `dt` of those that have their own. All others have NaN.
+#[derive(Default)]
+pub(super) struct Dts(Vec<f32>);
+
+impl Dts {
+    /// Lets `read` have the table for these entities.
+    #[inline(never)]
+    pub fn lend<T>(&mut self, lists: [&[(Entity, f32)]; 2], read: impl FnOnce(&Self) -> T) -> T {
+        self.write(lists, |dt| dt);
+        let result = read(self);
+        self.write(lists, |_| f32::NAN);
+        result
+    }
+
+    fn write(&mut self, lists: [&[(Entity, f32)]; 2], value: fn(f32) -> f32) {
+        for &(entity, dt) in lists.into_iter().flatten() {
+            let id = entity.id() as usize;
+            self.0.resize(self.0.len().max(id + 1), f32::NAN);
+            self.0[id] = value(dt);
+        }
+    }
+
+    #[inline]
+    fn get(&self, entity: Entity) -> Option<f32> {
+        self.0.get(entity.id() as usize).copied().filter(|dt| !dt.is_nan())
+    }
+}
+
+/// What a loop's function returns: nothing for a system, the verdict for a condition.
+pub(crate) trait Verdict: Sized {
+    const IS_FLAG: bool = false;
+
+    /// Notes what it has found, and tells whether it is a flag that is set.
+    fn note(self, entity: Entity, effects: &mut Effects) -> bool;
+}
+
+impl Verdict for () {
+    #[inline]
+    fn note(self, _: Entity, _: &mut Effects) -> bool {
+        false
+    }
+}
+
+impl Verdict for bool {
+    const IS_FLAG: bool = true;
+
+    #[inline]
+    fn note(self, _: Entity, _: &mut Effects) -> bool {
+        self
+    }
+}
+
+impl<T: Component> Verdict for Option<T> {
+    #[inline]
+    fn note(self, entity: Entity, effects: &mut Effects) -> bool {
+        if let Some(found) = self {
+            effects.acts.push((entity, Act::Found(effects.payloads.push(found))));
+        }
+        false
+    }
+}
+
+/// How many verdicts are written down at a time, each as the entity's id or as a miss.
+const STRETCH: usize = 64;
+const MISS: u32 = u32::MAX;
+
+#[inline(never)]
+fn note_hits(ids: &[u32; STRETCH], hits: &mut Vec<u32>) {
+    for ids in ids.as_chunks::<4>().0.iter().filter(|&&ids| ids != [MISS; 4]) {
+        hits.extend(ids.iter().filter(|&&id| id != MISS));
+    }
+}
+
+/// Calls a loop's function, for one thread.
+pub(super) struct Visitor<'a, 'c, M: Machine, O, E> {
+    pub context: &'a M::Context<'c>,
+    pub clock: Clock,
+    pub others: &'a O,
+    pub each: &'a E,
+}
+
+impl<M: Machine, O: Others, E> Visitor<'_, '_, M, O, E> {
+    #[inline(always)]
+    fn call<I, V: Verdict>(&self, entity: Entity, item: I, dt: f32, effects: &mut Effects) -> bool
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
+    {
+        let (&Self { context, clock, others, each }, unread) = (self, &Cell::new(None));
+        let verdict =
+            each(&mut SystemCx { entity, context, dt, clock, effects, others, unread }, item);
+        if let Some(name) = unread.get() {
+            effects.mistake = Some(FaultKind::NotReading(name));
+        }
+        verdict.note(entity, effects)
+    }
+
+    #[inline(always)]
+    fn visit<I, V: Verdict>(&self, entity: Entity, item: I, dt: f32, effects: &mut Effects)
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
+    {
+        if self.call(entity, item, dt, effects) {
+            effects.hits.push(entity.id());
+        }
+    }
+
+    /// `fold` lets the compiler vectorise the loop, which `for` does not. Nor would a branch on a
+    /// condition's verdict, so those are first written down.
+    #[inline]
+    pub fn visit_all<I, V: Verdict>(
+        &self,
+        mut rows: impl Iterator<Item = (Entity, I)>,
+        dt: f32,
+        effects: &mut Effects,
+    ) -> usize
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
+    {
+        if const { !V::IS_FLAG } {
+            return rows.fold(0, |count, (entity, item)| {
+                self.call(entity, item, dt, effects);
+                count + 1
+            });
+        }
+        let mut total = 0;
+        loop {
+            let mut ids = [MISS; STRETCH];
+            let count = ids.iter_mut().zip(&mut rows).fold(0, |count, (id, (entity, item))| {
+                *id = entity.id() | if self.call(entity, item, dt, effects) { 0 } else { MISS };
+                count + 1
+            });
+            if ids.iter().fold(MISS, |all, id| all & id) != MISS {
+                note_hits(&ids, &mut effects.hits);
+            }
+            total += count;
+            if count < STRETCH {
+                return total;
+            }
+        }
+    }
+
+    /// Gives each row its own `dt`, or else `usual`. One with neither is passed over.
+    #[inline]
+    pub fn visit_sieved<I, V: Verdict>(
+        &self,
+        rows: impl Iterator<Item = (Entity, I)>,
+        (dts, usual): (&Dts, Option<f32>),
+        effects: &mut Effects,
+    ) -> usize
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
+    {
+        let rows =
+            rows.filter_map(|(entity, item)| Some((entity, item, dts.get(entity).or(usual)?)));
+        rows.map(|(entity, item, dt)| self.visit(entity, item, dt, effects)).count()
+    }
+
+    #[inline]
+    pub fn visit_chosen<Q: Query, F: Query, V: Verdict>(
+        &self,
+        parts: BatchedIter<'_, Rows<Q, F>>,
+        (dt, owed): (f32, &[(Entity, f32)]),
+        (chosen, dts): (&[bool], &mut Dts),
+        effects: &mut Effects,
+    ) -> usize
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
+    {
+        let parts = parts.enumerate().filter(|part| chosen.get(part.0) != Some(&false));
+        let parts = parts.map(|part| part.1);
+        if owed.is_empty() {
+            return parts.map(|rows| self.visit_all(rows, dt, effects)).sum();
+        }
+        dts.lend([owed, &[]], |dts| {
+            parts.map(|rows| self.visit_sieved(rows, (dts, Some(dt)), effects)).sum()
+        })
+    }
+
+    #[inline]
+    pub fn visit_listed<Q: Query, F: Query, V: Verdict>(
+        &self,
+        mut rows: Lookup<'_, Rows<Q, F>>,
+        listed: &[(Entity, f32)],
+        effects: &mut Effects,
+    ) -> usize
+    where
+        E: Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
+    {
+        let mut count = 0;
+        for &(entity, dt) in listed {
+            if let Some((_, item)) = rows.get(entity) {
+                self.visit(entity, item, dt, effects);
+                count += 1;
+            }
+        }
+        count
+    }
+}
