@@ -1,70 +1,17 @@
 //! Loads arbitrary saves. One that is refused must change nothing, and one that loads must run.
-//!
-//! The input is a version and a save's body in postcard. It is given the right checksum, or hardly
-//! any would load.
 #![no_main]
 
-#[macro_use]
-#[path = "../../tests/tests/library/game.rs"]
-#[allow(dead_code, reason = "shared with the tests, which use the rest")]
-mod game;
-#[path = "../../tests/tests/library/snapshots.rs"]
-#[allow(dead_code, reason = "shared with the tests, which use the rest")]
-mod snapshots;
+mod common;
 
-use game::*;
-
-fn with_checksum(checksum: u32, input: &[u8]) -> Option<Save> {
-    let (&version, body) = input.split_first()?;
-    let header = postcard::to_stdvec(&(u32::from(version), checksum)).unwrap();
-    postcard::from_bytes(&[&header, body].concat()).ok()
-}
-
-fn sealed(input: &[u8]) -> Option<Save> {
-    let fields =
-        ciborium::Value::serialized(&with_checksum(0, input)?).unwrap().into_map().unwrap();
-    let mut canonical = Vec::new();
-    ciborium::into_writer(&fields[2].1, &mut canonical).unwrap();
-    with_checksum(crc32fast::hash(&canonical), input)
-}
+use common::game;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some(save) = sealed(input) else { return };
-    let mut game = Game::new(snapshots::rich().state::<P>(|s| {
-        s.parallel().on::<Back>().pop();
-        s.state::<B>(|s| {
-            s.on::<Go>().push::<Dead>();
-            s.update(|_| {}).every(ms(45));
-            s.after_computed(|_| Ok(Ticks(3))).reenter();
-        });
-        s.state::<C>(|s| {
-            _ = s.state::<D>(|s| _ = s.after(ms(20)).push::<Dead>()).state::<Dead>(|_| {})
-        });
-    }));
-    game.crowd(4);
-    game.tick();
+    let Some(save) = common::sealed(input) else { return };
+    let mut game = common::game();
     let before = game.fsm.save(&game.world);
     if game.fsm.load(&mut game.world, &save).is_err() {
         return assert_eq!(game.fsm.save(&game.world), before);
     }
-    for tick in 0..8 {
-        match tick % 4 {
-            1 => game.fsm.broadcast(Back),
-            2 => game.fsm.broadcast(Died),
-            _ => game.fsm.broadcast(Go),
-        }
-        // A strange save may well cause faults.
-        _ = game.try_pass(ms(30));
-        if tick % 4 == 0 {
-            let again = game.fsm.save(&game.world).unwrap();
-            game.fsm.load(&mut game.world, &again).unwrap();
-        }
-        if tick == 5 {
-            game.fsm
-                .swap_chart(&mut game.world, &mut game.log, snapshots::rich().build().unwrap())
-                .unwrap();
-        }
-    }
-    _ = game.fsm.shutdown(&mut game.world, &mut game.log);
+    common::play(&mut game);
     assert!(game.world.iter().all(|entity| entity.is_empty()));
 });
