@@ -162,7 +162,9 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
         let visitor = Visitor::<M, _, _> { context, clock, others, each };
         let mut query = world.query::<Rows<Q, F>>();
         if !matches!(whole, Whole::None) {
-            whole.choose(query.iter_batched(u32::MAX), chosen);
+            if let Whole::Where(_) = whole {
+                whole.choose(query.iter_batched(u32::MAX), chosen);
+            }
             count += visitor.visit_chosen(
                 query.iter_batched(u32::MAX),
                 (dt, owed),

@@ -8,6 +8,7 @@ use crate::{
     chart::{SetId, Sets, Shape},
 };
 use alloc::vec::Vec;
+use core::any::TypeId;
 use hecs::{Archetype, Entity, World};
 
 /// An archetype with agents.
@@ -31,6 +32,8 @@ pub(crate) struct Homes {
     known: usize,
     /// An archetype that had agents at the last count.
     witness: Option<u32>,
+    /// Which of its columns had the agents.
+    agent_column: usize,
 }
 
 #[inline]
@@ -111,8 +114,15 @@ impl Homes {
         if self.witness.is_none_or(|index| length(world, index) == 0) {
             self.choose_witness(world, occupied);
         }
-        let found = self.witness.and_then(|index| archetype(world, index));
-        found.is_none_or(Archetype::has::<Agent<M>>) || self.witness.take().is_none()
+        let Some(found) = self.witness.and_then(|index| archetype(world, index)) else {
+            return true;
+        };
+        let agent = TypeId::of::<Agent<M>>();
+        if found.component_types().nth(self.agent_column) != Some(agent) {
+            let column = found.component_types().position(|id| id == agent);
+            (self.witness, self.agent_column) = (column.and(self.witness), column.unwrap_or(0));
+        }
+        self.witness.is_some()
     }
 
     #[cold]
