@@ -139,6 +139,21 @@ fn nobody_starves_who_is_away_at_every_turn() {
 }
 
 #[test]
+fn a_state_of_n_ticks_that_is_interrupted_at_once_runs_n_times_across_a_save() {
+    let chart = chart().saved::<Go>("go").state::<A>(|s| {
+        s.system(work);
+        s.enter(|cx| cx.raise(Go)).on::<Go>().push::<B>();
+        s.after(Ticks(2)).run(say("over")).to::<C>();
+    });
+    let chart = chart.state::<B>(|s| _ = s.when::<()>(|_, ()| true).pop()).state::<C>(|_| {});
+    let (mut game, crowd) = workers(chart, 1);
+    let save = game.fsm.save(&game.world).unwrap();
+    game.fsm.load(&mut game.world, &save).unwrap();
+    assert_eq!(timeline(&mut game, 4, ms(10)), ["3: over"]);
+    assert_eq!(worked(&game, crowd[0]).runs, 2);
+}
+
+#[test]
 fn dt_adds_up_in_a_crowd_where_some_resume_in_each_uneven_frame() {
     let charts = [
         interruptible(|s| _ = s.system(work)),

@@ -127,7 +127,11 @@ fn check(seed: u64) -> bool {
     let mut loaded = match load(&game, new.chart(), &save) {
         Ok(loaded) => loaded,
         Err(error) => {
-            assert!(!fits, "seed {seed} was refused: {error}");
+            // Where timeouts have both come and gone, one may or may not be the other retuned.
+            let is_in_doubt = matches!(error, PersistError::Timeout { .. })
+                && !old.alarms().is_subset(&new.alarms())
+                && !new.alarms().is_subset(&old.alarms());
+            assert!(!fits || is_in_doubt, "seed {seed} was refused: {error}");
             let names_a_state = before.iter().any(|state| error.to_string().contains(state));
             assert!(names_a_state, "seed {seed}: {error}");
             return false;

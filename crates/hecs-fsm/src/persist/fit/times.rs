@@ -93,7 +93,8 @@ impl Edits<'_> {
         now: Clock,
     ) -> Clock {
         let age: Clock = saved.map(|saved| saved.age.into()).unwrap_or_default();
-        let gate = saved.and_then(|saved| saved.gate).map(|gate| gate.0.min(2 * now.ticks + 1));
+        // One that was suspended before a tick's systems and resumed after them counts from the next.
+        let gate = saved.and_then(|saved| saved.gate).map(|gate| gate.0.min(2 * now.ticks + 2));
         times.begin(now.since(age), gate.unwrap_or(2 * now.ticks.saturating_sub(age.ticks)));
         if let Some((saved, pairing)) = saved.and_then(|saved| Some((saved, self.pairing(saved)?)))
         {
