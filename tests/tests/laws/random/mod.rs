@@ -3,6 +3,7 @@
 
 mod cast;
 mod contention;
+mod detours;
 mod edits;
 mod mail;
 mod order;
@@ -18,6 +19,8 @@ use crate::charts::{
     spec::Spec,
 };
 use fastrand::Rng;
+use hecs_fsm::Delay;
+use std::time::Duration;
 
 /// Names the seed and the chart if a check fails.
 struct Blame<'a>(u64, &'a Spec);
@@ -27,6 +30,18 @@ impl Drop for Blame<'_> {
         if std::thread::panicking() {
             eprintln!("seed {}:\n{}", self.0, self.1);
         }
+    }
+}
+
+/// Gives every state hooks, and makes the work of most periodic.
+fn add_periods(spec: &mut Spec, rng: &mut Rng) {
+    for state in &mut spec.states {
+        state.hooked = true;
+        state.period = match rng.u8(..3) {
+            0 => Some(Delay::Ticks(rng.u64(1..6))),
+            1 => Some(Delay::Time(Duration::from_millis(rng.u64(1..200)))),
+            _ => None,
+        };
     }
 }
 

@@ -1,6 +1,7 @@
 //! Law 2: each entity's `dt` sums to its time in the state, under uneven frames and at any pace.
 
 use super::{
+    add_periods,
     cast::{Body, Citizen, Law, Scene},
     for_each_chart,
     town::Town,
@@ -115,32 +116,19 @@ impl Law for Stopwatch {
 }
 
 fn check_time(paces: &[f32]) {
-    for_each_chart(
-        [&[Feature::Systems], &[]],
-        |spec, rng| {
-            for state in &mut spec.states {
-                state.hooked = true;
-                state.period = match rng.u8(..3) {
-                    0 => Some(Delay::Ticks(rng.u64(1..6))),
-                    1 => Some(Delay::Time(Duration::from_millis(rng.u64(1..200)))),
-                    _ => None,
-                };
+    for_each_chart([&[Feature::Systems], &[]], add_periods, |spec, seed| {
+        let mut stopwatch = Stopwatch::default();
+        let mut town = Town::new(spec, seed, &mut stopwatch);
+        for _ in 0..10 {
+            town.play(4);
+            for &pace in paces {
+                town.fsm.set_pace(town.shared.anyone(), pace);
             }
-        },
-        |spec, seed| {
-            let mut stopwatch = Stopwatch::default();
-            let mut town = Town::new(spec, seed, &mut stopwatch);
-            for _ in 0..10 {
-                town.play(4);
-                for &pace in paces {
-                    town.fsm.set_pace(town.shared.anyone(), pace);
-                }
-                // A pace takes effect with the next tick, which must tell it to the stopwatch.
-                town.tick(Duration::ZERO);
-            }
-            stopwatch.runs
-        },
-    );
+            // A pace takes effect with the next tick, which must tell it to the stopwatch.
+            town.tick(Duration::ZERO);
+        }
+        stopwatch.runs
+    });
 }
 
 #[test]
