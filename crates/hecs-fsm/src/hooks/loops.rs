@@ -26,9 +26,10 @@ pub(crate) enum Whole<'a> {
 pub(crate) struct Pass<'a> {
     pub clock: Clock,
     pub whole: Whole<'a>,
-    /// For the whole archetypes, but for the entities there that are `owed` another.
+    /// For the whole archetypes.
     pub dt: f32,
-    pub owed: &'a [(Entity, f32)],
+    /// Whether those go row by row, each with its own `dt` if [`LoopScratch::dts`] has one.
+    pub is_sieved: bool,
     /// Further entities, each with a `dt` of its own.
     pub listed: &'a [(Entity, f32)],
 }
@@ -39,7 +40,7 @@ pub(crate) struct LoopScratch {
     pub effects: Vec<Effects>,
     /// For each part of the query, whether it is run over as a whole.
     chosen: Vec<bool>,
-    dts: Dts,
+    pub dts: Dts,
     /// By list of types read.
     copies: TypeIdMap<Box<dyn Any + Send + Sync>>,
 }
@@ -130,7 +131,7 @@ impl Whole<'_> {
 fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>(
     world: &mut World,
     context: &M::Context<'_>,
-    &Pass { clock, whole, dt, owed, listed }: &Pass<'_>,
+    &Pass { clock, whole, dt, is_sieved, listed }: &Pass<'_>,
     scratch: &mut LoopScratch,
     each: &impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
 ) -> usize {
@@ -139,6 +140,7 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
         effects.push(Effects::default());
     }
     let (effects, mut count) = (&mut effects[0], 0);
+    let dts = is_sieved.then_some(&*dts);
     chosen.clear();
     // Without others to read, hecs need not count borrows.
     if const { R::IS_EMPTY } {
@@ -148,7 +150,7 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
         }
         if !matches!(whole, Whole::None) {
             let parts = world.query_mut::<Rows<Q, F>>().into_iter_batched(u32::MAX);
-            count += visitor.visit_chosen(parts, (dt, owed), (chosen, dts), effects);
+            count += visitor.visit_chosen(parts, (chosen, dt, dts), effects);
         }
         if !listed.is_empty() {
             count += visitor.visit_listed(
@@ -165,12 +167,7 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
             if let Whole::Where(_) = whole {
                 whole.choose(query.iter_batched(u32::MAX), chosen);
             }
-            count += visitor.visit_chosen(
-                query.iter_batched(u32::MAX),
-                (dt, owed),
-                (chosen, dts),
-                effects,
-            );
+            count += visitor.visit_chosen(query.iter_batched(u32::MAX), (chosen, dt, dts), effects);
         }
         if !listed.is_empty() {
             count += visitor.visit_listed(Lookup::Many(query.view()), listed, effects);
@@ -184,7 +181,7 @@ fn run_serial<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>
 fn run_parallel<M: Machine, F: Query + 'static, Q: Query, R: ReadList, V: Verdict>(
     world: &mut World,
     context: &M::Context<'_>,
-    &Pass { clock, whole, dt, owed, listed }: &Pass<'_>,
+    &Pass { clock, whole, dt, is_sieved, listed }: &Pass<'_>,
     scratch: &mut LoopScratch,
     each: &(impl Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V + Sync),
 ) -> usize
@@ -207,12 +204,13 @@ where
     effects.resize_with(effects.len().max(parts.len()).max(1), Effects::default);
 
     let parts = parts.into_par_iter().zip(&*chosen).zip(effects.par_iter_mut());
-    dts.lend([owed, listed], |dts| {
-        let counts = parts.map(|((rows, &is_whole), effects)| match is_whole {
-            true if owed.is_empty() => visitor.visit_all(rows, dt, effects),
-            false if listed.is_empty() => 0,
-            _ => visitor.visit_sieved(rows, (dts, is_whole.then_some(dt)), effects),
-        });
-        counts.sum()
-    })
+    dts.set(listed);
+    let counts = parts.map(|((rows, &is_whole), effects)| match is_whole {
+        true if !is_sieved => visitor.visit_all(rows, dt, effects),
+        false if listed.is_empty() => 0,
+        _ => visitor.visit_sieved(rows, (dts, is_whole.then_some(dt)), effects),
+    });
+    let count = counts.sum();
+    dts.unset(listed);
+    count
 }

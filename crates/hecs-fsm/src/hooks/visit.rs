@@ -14,24 +14,19 @@ pub(super) type Rows<Q, F> = With<(Entity, Q), F>;
 
 /// By entity id, the `dt` of those that have their own. All others have NaN.
 #[derive(Default)]
-pub(super) struct Dts(Vec<f32>);
+pub(crate) struct Dts(Vec<f32>);
 
 impl Dts {
-    /// Lets `read` have the table for these entities.
-    #[inline(never)]
-    pub fn lend<T>(&mut self, lists: [&[(Entity, f32)]; 2], read: impl FnOnce(&Self) -> T) -> T {
-        self.write(lists, |dt| dt);
-        let result = read(self);
-        self.write(lists, |_| f32::NAN);
-        result
-    }
-
-    fn write(&mut self, lists: [&[(Entity, f32)]; 2], value: fn(f32) -> f32) {
-        for &(entity, dt) in lists.into_iter().flatten() {
+    pub fn set(&mut self, list: &[(Entity, f32)]) {
+        for &(entity, dt) in list {
             let id = entity.id() as usize;
             self.0.resize(self.0.len().max(id + 1), f32::NAN);
-            self.0[id] = value(dt);
+            self.0[id] = dt;
         }
+    }
+
+    pub fn unset(&mut self, list: &[(Entity, f32)]) {
+        list.iter().for_each(|own| self.0[own.0.id() as usize] = f32::NAN);
     }
 
     #[inline]
@@ -164,30 +159,35 @@ impl<M: Machine, O: Others, E> Visitor<'_, '_, M, O, E> {
     where
         E: Fn(&mut SystemCx<'_, '_, M>, I) -> V,
     {
-        let rows =
-            rows.filter_map(|(entity, item)| Some((entity, item, dts.get(entity).or(usual)?)));
-        rows.map(|(entity, item, dt)| self.visit(entity, item, dt, effects)).count()
+        let mut count = 0;
+        for (entity, item) in rows {
+            if let Some(dt) = dts.get(entity).or(usual) {
+                self.visit(entity, item, dt, effects);
+                count += 1;
+            }
+        }
+        count
     }
 
     #[inline]
     pub fn visit_chosen<Q: Query, F: Query, V: Verdict>(
         &self,
         parts: BatchedIter<'_, Rows<Q, F>>,
-        (dt, owed): (f32, &[(Entity, f32)]),
-        (chosen, dts): (&[bool], &mut Dts),
+        (chosen, dt, dts): (&[bool], f32, Option<&Dts>),
         effects: &mut Effects,
     ) -> usize
     where
         E: Fn(&mut SystemCx<'_, '_, M>, Q::Item<'_>) -> V,
     {
-        let parts = parts.enumerate().filter(|part| chosen.get(part.0) != Some(&false));
-        let parts = parts.map(|part| part.1);
-        if owed.is_empty() {
-            return parts.map(|rows| self.visit_all(rows, dt, effects)).sum();
+        let mut count = 0;
+        for (rows, at) in parts.zip(0..) {
+            count += match dts {
+                _ if chosen.get(at) == Some(&false) => 0,
+                None => self.visit_all(rows, dt, effects),
+                Some(dts) => self.visit_sieved(rows, (dts, Some(dt)), effects),
+            };
         }
-        dts.lend([owed, &[]], |dts| {
-            parts.map(|rows| self.visit_sieved(rows, (dts, Some(dt)), effects)).sum()
-        })
+        count
     }
 
     #[inline]
