@@ -41,13 +41,13 @@ impl Pages {
     #[inline]
     fn entry(&self, id: u32) -> Option<usize> {
         let table = *self.top.get((id / PAGE / PAGES_IN_TABLE) as usize)?;
-        Some((table | id / PAGE % PAGES_IN_TABLE) as usize)
+        Some((table | (id / PAGE % PAGES_IN_TABLE)) as usize)
     }
 
     /// The place for this id, which may be vacant or past the end of the arrays.
     #[inline]
     pub fn find(&self, id: u32) -> Option<Place> {
-        Some(Place(self.tables.get(self.entry(id)?)? | id % PAGE))
+        Some(Place(self.tables.get(self.entry(id)?)? | (id % PAGE)))
     }
 
     /// Takes the vacant place for this id.
