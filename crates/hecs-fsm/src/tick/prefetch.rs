@@ -27,11 +27,15 @@ impl<M: Machine> Game<'_, '_, M> {
     #[inline(never)]
     pub fn prefetch(&mut self, entities: impl ExactSizeIterator<Item = Entity> + Clone) {
         let (table, entities) = (&self.store.entities, entities.take(AHEAD));
-        let Lookup::Many(view) = Lookup::<&Agent<M>>::new(self.world, entities.len()) else {
-            return;
-        };
         table.prefetch(entities.clone().filter_map(|entity| table.place_of(entity.id())));
-        let agents = entities.filter_map(|entity| view.get(entity));
-        black_box(agents.fold(0, |sum, agent| sum ^ agent.touch()));
+        self.prefetch_agents(entities);
+    }
+
+    #[inline(never)]
+    pub fn prefetch_agents(&mut self, entities: impl ExactSizeIterator<Item = Entity>) {
+        if let Lookup::Many(view) = Lookup::<&Agent<M>>::new(self.world, entities.len()) {
+            let agents = entities.filter_map(|entity| view.get(entity));
+            black_box(agents.fold(0, |sum, agent| sum ^ agent.touch()));
+        }
     }
 }

@@ -3,10 +3,10 @@
 use super::{Rounds, game::Game, members::Members};
 use crate::{
     base::{Cause, FaultKind, Machine, Slot, StateIx, recycle},
-    chart::{Way, Work},
+    chart::{Shape, Way, Work},
     hooks::{Act, Effects, Hook, Job, LoopScratch, Pass, Situation, SystemLoop, Whole},
     mail::Message,
-    store::{Flags, Request, Store},
+    store::{Flags, Request, Requests, Store},
 };
 use alloc::vec::Vec;
 use hecs::Entity;
@@ -130,7 +130,8 @@ fn run_for_members<M: Machine>(
 #[inline(never)]
 fn poll<M: Machine>(rounds: &mut Rounds<'_, '_, M>, members: &mut Members, work: &Work) {
     members.list(rounds, work);
-    members.listed.iter().for_each(|listed| request_edge(&mut rounds.game, work, listed.0, None));
+    let everyone = members.listed.iter().map(|listed| (listed.0, None));
+    request_edge(&mut rounds.game.store.requests, rounds.game.shape, work, everyone);
 }
 
 #[cold]
@@ -170,10 +171,7 @@ fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, 
         let mut adopt = |slot: Slot| Some(messages.adopt(payloads, slot, shape));
         match act {
             Act::Raise(slot) => requests.list.push(raised(sender, work.state, adopt(slot))),
-            Act::Found(slot) => {
-                let found = adopt(slot);
-                request_edge(game, work, sender, found);
-            }
+            Act::Found(slot) => request_edge(requests, shape, work, [(sender, adopt(slot))]),
             Act::Send(target, class, slot) => mail.transfer(target, class, payloads, slot),
             Act::SendAfter(target, delay, slot) => {
                 let slot = payloads.move_to(slot, &mut mail.delayed.payloads);
@@ -198,12 +196,9 @@ fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, 
         game.log.faults.push(None, shape.name(work.state), mistake);
     }
     for part in effects {
-        if let Some(edge) = work.edge {
-            let Store { requests, entities, .. } = &mut *game.store;
-            let request = Request::of(shape, Entity::DANGLING, Way::Edge(edge));
-            let hits = part.hits.iter().filter_map(|&id| entities.by_id(id));
-            requests.list.extend(hits.map(|(entity, _)| Request { entity, ..request }));
-        }
+        let Store { requests, entities, .. } = &mut *game.store;
+        let hits = part.hits.iter().filter_map(|&id| Some((entities.by_id(id)?.0, None)));
+        request_edge(requests, shape, work, hits);
         part.clear();
     }
 }
@@ -236,15 +231,19 @@ fn raised(entity: Entity, source: StateIx, message: Option<Message>) -> Request 
     Request { entity, source, way: None, message, competes: false, is_void: false }
 }
 
+/// Requests the edge that `work` polls for each of these, with what its condition has found.
 #[inline]
-fn request_edge<M: Machine>(
-    game: &mut Game<'_, '_, M>,
+fn request_edge(
+    requests: &mut Requests,
+    shape: &Shape,
     work: &Work,
-    entity: Entity,
-    message: Option<Message>,
+    hits: impl IntoIterator<Item = (Entity, Option<Message>)>,
 ) {
-    let request = work
-        .edge
-        .map(|edge| Request { message, ..Request::of(game.shape, entity, Way::Edge(edge)) });
-    game.store.requests.list.extend(request);
+    let Some(edge) = work.edge else { return };
+    let request = Request::of(shape, Entity::DANGLING, Way::Edge(edge));
+    requests.list.extend(hits.into_iter().map(|(entity, message)| Request {
+        entity,
+        message,
+        ..request
+    }));
 }

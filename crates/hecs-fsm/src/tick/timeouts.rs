@@ -143,7 +143,7 @@ fn fire_once<M: Machine>(
             entities.extend(is_crowd.then_some(entity));
         }
     }
-    entities.chunks(AHEAD).for_each(|ahead| rounds.game.prefetch(ahead.iter().copied()));
+    entities.chunks(AHEAD).for_each(|ahead| rounds.game.prefetch_agents(ahead.iter().copied()));
     recycle(entities);
     order.sort_unstable();
     for own in order.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
