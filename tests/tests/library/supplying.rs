@@ -203,3 +203,34 @@ fn a_start_brings_its_states_data_which_leaves_with_the_state() {
     let bare = game.world.spawn((Start::<Npc>::with_data(Hunting),));
     assert_eq!((game.faults().len(), game.has::<Hunting>(bare)), (1, false));
 }
+
+#[test]
+fn a_claim_is_released_when_another_states_builder_fails() {
+    struct Doomed;
+    impl Marker for Doomed {
+        type Data = u8;
+        fn marker() -> Self {
+            Self
+        }
+    }
+    let claim = |cx: &mut Cx<Npc>, _: &Go| {
+        cx.context.push("claim".into());
+        Some(Quarry("fox".into()))
+    };
+    let chart = chart().state::<A>(|s| {
+        logged(s);
+        s.on::<Go>().to_with::<Hunting>(claim);
+    });
+    let (mut game, npc) = Game::started(chart.state::<Hunting>(|s| {
+        s.enter(say("+Hunting")).exit(|cx| {
+            let release = format!("release {}", cx.get::<&Quarry>()?.0);
+            cx.context.push(release);
+            Ok(())
+        });
+        s.state::<Doomed>(|s| _ = s.data(|_| HookResult::<u8>::Err("no luck".into())));
+    }));
+    game.fsm.send(npc, Go);
+    assert_eq!(game.faults().len(), 1);
+    assert_eq!(game.take_log(), "claim -A +Hunting release fox +A");
+    assert!(game.has::<A>(npc) && !game.has::<Hunting>(npc) && !game.has::<Quarry>(npc));
+}

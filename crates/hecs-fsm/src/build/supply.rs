@@ -36,8 +36,8 @@ impl<M: Machine, S: Marker, P> EdgeBuilder<'_, M, S, P> {
 impl<M: Machine, S: Marker> EdgeBuilder<'_, M, S> {
     /// Leads to `T` with the data that `supply` finds. If it finds none, the edge is closed.
     ///
-    /// It runs after the guards and holds, when nothing else can stop the edge, so it may claim what
-    /// it finds. If `T` is active, a message or timeout enters it again, and it alone.
+    /// It runs after the guards and holds, so it may claim what it finds. Should another state's data
+    /// builder then fail, `T`'s enter and exit hooks still run, to release the claim. If `T` is active, a message or timeout enters it again, and it alone.
     #[doc = example!(state: "
     fn claim_a_node(cx: &mut Cx<Guard>) -> Option<Claim> {
         let mut nodes = cx.world.query_mut::<(Entity, &mut Node)>().into_iter();

@@ -122,6 +122,22 @@ impl Editor<'_> {
         self.remove_marker(entity, state)
     }
 
+    /// Ends the showing of a state to its hooks, and puts back the marker and data that were there.
+    pub fn put_back(
+        &mut self,
+        entity: Entity,
+        state: StateIx,
+        was_marked: bool,
+        displaced: Option<Slot>,
+    ) {
+        self.unmark(entity, state);
+        match displaced {
+            _ if was_marked => self.mark(entity, state, displaced),
+            Some(data) => self.put_data(entity, state, data),
+            None => {}
+        }
+    }
+
     /// The states whose markers the entity has, in order.
     pub fn marked(&self, shape: &Shape, entity: Entity) -> Vec<StateIx> {
         let found = self.world.entity(entity);

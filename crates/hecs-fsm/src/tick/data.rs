@@ -2,10 +2,11 @@
 
 use super::{Rounds, game::Game, step::Decided};
 use crate::{
-    base::{Agent, FaultKind, Machine, Slot, StateIx},
+    base::{Agent, Clock, FaultKind, Machine, Slot, StateIx},
     chart::{Moment, Plan, PlanId, Source, Supply, Trigger},
     hooks::{Situation, Supplier},
     log::Refusal,
+    moves::Moves,
 };
 use alloc::vec::Vec;
 use core::mem;
@@ -18,6 +19,20 @@ impl<M: Machine> Game<'_, '_, M> {
         let found = self.world.entity(entity);
         found.is_ok_and(|found| found.component_types().any(|id| id == data.id))
             && !plan.exits.iter().any(|exit| self.shape[exit.0].data == Some(data))
+    }
+
+    /// Runs the enter and exit hooks of a state that is not entered after all, with the data that a
+    /// supplier has made for it, so that they can release what it has claimed.
+    fn give_back(&mut self, moves: &mut Moves, step: &Situation<'_>, state: StateIx, data: Slot) {
+        let (components, entity) = (&self.chart.components, step.entity);
+        let mut editor = moves.editor(components, self.world);
+        let displaced = editor.stow(entity, state);
+        editor.mark(entity, state, Some(data));
+        let step = Situation { age: Some(Clock::default()), ..*step };
+        self.run_hooks(&step, state, Moment::Enter);
+        self.run_hooks(&step, state, Moment::Exit);
+        let was_marked = self.store.is_in(step.place, state);
+        moves.editor(components, self.world).put_back(entity, state, was_marked, displaced);
     }
 
     fn data_name(&self, state: StateIx) -> &'static str {
@@ -172,11 +187,18 @@ impl<M: Machine> Rounds<'_, '_, M> {
         let (game, plan) =
             (&mut self.game, &self.plans[mem::replace(&mut step.plan, PlanId::NONE)]);
         let (shape, now) = (game.shape, game.store.time.now);
+        let situation = Situation { hops: &[], ..step.situation(plan, index) };
+        for (load, &(state, source)) in plan.loads.iter().enumerate() {
+            if matches!(source, Source::Edge(_, Supply::Function))
+                && let Some(claim) = self.moves.data.slots[step.first_slot as usize + load].take()
+            {
+                game.give_back(self.moves, &situation, state, claim);
+            }
+        }
         self.moves.data.discard(step.first_slot, plan.loads.len());
         for &edge in &plan.edges {
             game.log.refusals.note(step.place, edge, Refusal::Data(failed), now);
         }
-        let situation = Situation { hops: &[], ..step.situation(plan, index) };
         for &(state, moment) in plan.exits.iter().rev() {
             if moment == Moment::Suspend {
                 game.run_hooks(&situation, state, Moment::Resume);

@@ -204,12 +204,7 @@ impl<M: Machine> Game<'_, '_, M> {
         }
         let mut editor = moves.editor(&chart.components, self.world);
         for (&Suspended { state, .. }, displaced) in shown.iter().zip(displaced).rev() {
-            editor.unmark(entity, state);
-            match displaced {
-                _ if present.contains(&state) => editor.mark(entity, state, displaced),
-                Some(data) => editor.put_data(entity, state, data),
-                None => {}
-            }
+            editor.put_back(entity, state, present.contains(&state), displaced);
         }
     }
 }
