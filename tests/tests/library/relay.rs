@@ -22,13 +22,13 @@ struct Siege {
 
 impl Siege {
     fn new(flight: impl FnOnce(&mut StateBuilder<Arrow, Flying>)) -> Self {
-        let buildings = chart().cloneable::<(Note,)>().state::<Standing>(|s| {
+        let buildings = chart().saved::<Note>("note").state::<Standing>(|s| {
             logged(s);
             s.on::<Note>().run(log_note);
         });
         let (mut game, building) = Game::started(buildings);
         game.world.spawn((Aim(building), Start::<Arrow>::default()));
-        let arrows = Chart::builder().cloneable::<(Note,)>().state(flight).build().unwrap();
+        let arrows = Chart::builder().saved::<Note>("note").state(flight).build().unwrap();
         Self { game, arrows: Fsm::new(arrows), building }
     }
 
@@ -133,6 +133,93 @@ fn relayed_mail_does_not_outlive_a_restart_of_its_target() {
     let Game { fsm, world, log } = &mut siege.game;
     fsm.restart(world, log, [siege.building]).unwrap();
     assert_eq!(siege.frames(4).concat(), "-Standing +Standing");
+}
+
+#[test]
+fn mail_still_with_its_sender_is_for_the_life_that_it_was_sent_to() {
+    let renewals: [fn(&mut Game, Entity); 4] = [
+        |Game { fsm, world, log }, it| fsm.restart(world, log, [it]).unwrap(),
+        |game, it| game.world.insert_one(it, Start::<Npc>::default()).unwrap(),
+        |game, it| {
+            game.world.insert_one(it, Start::<Npc>::default()).unwrap();
+            game.try_pass(ms(0)).unwrap();
+        },
+        |Game { fsm, world, log }, it| {
+            fsm.stop(world, log, [it]).unwrap();
+            world.insert_one(it, Start::<Npc>::default()).unwrap();
+        },
+    ];
+    let detours: [fn(&mut Siege); 3] = [
+        |_| {},
+        |Siege { game: Game { fsm, world, .. }, arrows, .. }| {
+            fsm.restore(world, &fsm.snapshot(world).unwrap()).unwrap();
+            arrows.restore(world, &arrows.snapshot(world).unwrap()).unwrap();
+        },
+        |Siege { game: Game { fsm, world, .. }, arrows, .. }| {
+            fsm.load(world, &fsm.save(world).unwrap()).unwrap();
+            arrows.load(world, &arrows.save(world).unwrap()).unwrap();
+        },
+    ];
+    for (way, renew) in renewals.into_iter().enumerate() {
+        for (detour, is_sent_first) in detours.into_iter().flat_map(|it| [(it, true), (it, false)])
+        {
+            let mut siege = once(volley);
+            relay(&siege.game.world, [&mut siege.game.fsm, &mut siege.arrows]);
+            for is_sending in [is_sent_first, !is_sent_first] {
+                match is_sending {
+                    true => siege.arrows.tick(&mut siege.game.world, &mut (), ms(100)).unwrap(),
+                    false => renew(&mut siege.game, siege.building),
+                }
+                detour(&mut siege);
+            }
+            siege.arrows.send(siege.building, Note(9));
+            let log = siege.frames(5).join(" ");
+            let mut notes: Vec<u8> = log.split(' ').filter_map(|word| word.parse().ok()).collect();
+            notes.sort();
+            let (expected, lost) =
+                if is_sent_first { (vec![9], 5) } else { (vec![1, 2, 3, 4, 5, 9], 0) };
+            assert_eq!(notes, expected, "way {way}: {log}");
+            assert_eq!(siege.game.fsm.dropped().undeliverable, lost, "way {way}");
+        }
+    }
+}
+
+#[test]
+fn mail_still_with_its_sender_does_not_reach_a_newcomer_after_a_clear() {
+    for is_started in [false, true] {
+        let mut siege = once(volley);
+        siege.frames(1);
+        siege.game.world.clear();
+        assert_eq!(siege.game.spawn(), siege.building);
+        if is_started {
+            siege.game.try_pass(ms(0)).unwrap();
+        }
+        assert_eq!(siege.frames(5).concat(), "+Standing");
+        assert_eq!(siege.game.fsm.dropped().undeliverable, 5);
+    }
+}
+
+#[test]
+fn mail_to_an_entity_of_no_machine_waits_for_a_start_before_the_relay() {
+    let mut siege = once(|cx, aim| cx.send(aim, Note(1)));
+    let rock = siege.game.world.spawn(());
+    siege.game.world.query_mut::<&mut Aim>().into_iter().for_each(|aim| aim.0 = rock);
+    siege.frames(1);
+    siege.game.world.insert_one(rock, Start::<Npc>::default()).unwrap();
+    assert_eq!(siege.frames(1), ["+Standing 1"]);
+}
+
+#[test]
+fn the_games_mail_through_another_machine_ends_with_a_restart() {
+    let mut siege = Siege::new(|_| {});
+    siege.frames(1);
+    let Siege { game: Game { fsm, world, log }, arrows, building } = &mut siege;
+    arrows.send(*building, Note(1));
+    arrows.set_pace(*building, 0.0);
+    fsm.restart(world, log, [*building]).unwrap();
+    arrows.send(*building, Note(2));
+    assert_eq!(siege.frames(2).concat(), "-Standing +Standing 2");
+    assert_eq!(siege.game.fsm.pace(siege.building), 1.0);
 }
 
 #[test]

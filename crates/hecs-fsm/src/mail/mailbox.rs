@@ -1,6 +1,8 @@
 //! The machine's shared mailbox.
 
-use super::{Class, Cut, MailHandle, Mark, Order, Outbox, Queue, delayed::Delayed};
+use super::{
+    Class, Cut, MailHandle, Mark, Order, Outbox, Peers, Queue, delayed::Delayed, peers::Test,
+};
 use crate::{
     base::{
         Agent, Clock, Deadline, Delay, FaultKind, Limits, Machine, Payloads, Slot, Start, StateIx,
@@ -38,7 +40,9 @@ pub struct Dropped {
 pub struct Mailbox {
     pub(crate) shape: Arc<Shape>,
     /// Whether the machine runs an entity, or is about to.
-    pub(super) runs: fn(&World, Entity) -> bool,
+    pub(super) runs: Test,
+    pub(super) has_start: Test,
+    pub(crate) peers: Peers,
     pub(crate) queue: Queue,
     /// The number of the queue's first message, counting all that were ever queued.
     pub(crate) first: u64,
@@ -147,6 +151,8 @@ impl Mailbox {
         Self {
             shape: shape.clone(),
             runs: World::satisfies::<Or<&Agent<M>, &Start<M>>>,
+            has_start: World::satisfies::<&Start<M>>,
+            peers: Peers::default(),
             queue: Queue { payloads: Payloads::cloning(types), ..Queue::default() },
             first: 0,
             early: BTreeSet::new(),
@@ -163,7 +169,7 @@ impl Mailbox {
 
     #[inline]
     fn enqueue(&mut self, target: Entity, class: Class, message: impl Component) {
-        if self.has_room() {
+        if self.admit() {
             self.queue.push(target, class, message);
         }
     }
@@ -192,7 +198,7 @@ impl Mailbox {
         from: &mut Payloads,
         slot: Slot,
     ) {
-        if self.has_room() {
+        if self.admit() {
             let slot = from.move_to(slot, &mut self.queue.payloads);
             self.queue.address(target, class, slot);
         } else {
@@ -204,6 +210,7 @@ impl Mailbox {
     pub(crate) fn delay(&mut self, target: Entity, delay: Delay, slot: Slot) -> MailHandle {
         let handle = self.delayed.new_handle();
         if self.delayed.len() < self.limits.delayed {
+            self.peers.delayed.note(handle.0, self.peers.count());
             self.delayed.push(handle, target, Deadline::after(self.now, delay), slot);
         } else {
             self.delayed.payloads.remove(slot);
@@ -212,10 +219,13 @@ impl Mailbox {
         handle
     }
 
+    /// Stamps the message that is about to be queued, if there is room for it.
     #[inline]
-    fn has_room(&mut self) -> bool {
+    fn admit(&mut self) -> bool {
         let room = self.queue.len() < self.limits.queued;
-        if !room {
+        if room {
+            self.peers.queued.note(self.mark().queued, self.peers.count());
+        } else {
             self.overflow(FaultKind::TooManyQueued, 1);
         }
         room
@@ -254,6 +264,17 @@ impl Mailbox {
         let entries = self.delayed.entries.iter_mut().rev();
         for entry in entries.take_while(|entry| entry.handle.0 >= sent.start.delayed) {
             entry.is_early |= entry.handle.0 < sent.end.delayed && is_starting(entry.target);
+        }
+    }
+
+    /// The same for mail to the entities of a relay's other machines, and to those of none.
+    #[inline]
+    pub(crate) fn note_early_elsewhere(&mut self, sent: Range<Mark>, world: &World) {
+        if sent.start != sent.end
+            && let Some(link) = self.peers.link.clone()
+        {
+            let runs = self.runs;
+            self.note_early(sent, |entity| !runs(world, entity) && link.awaits_life(world, entity));
         }
     }
 
@@ -300,6 +321,7 @@ impl Mailbox {
         mem::swap(&mut self.queue, inbox);
         let count = (self.sealed.queued - self.first) as usize;
         self.first = self.sealed.queued;
+        self.peers.queued.forget_before(self.first);
         if !self.early.is_empty() {
             self.early = self.early.split_off(&self.first);
         }

@@ -6,6 +6,7 @@ mod in_flight;
 mod mailbox;
 mod order;
 mod outbox;
+mod peers;
 mod relay;
 
 pub use delayed::MailHandle;
@@ -17,3 +18,4 @@ pub(crate) use cuts::{Cut, Mark};
 pub(crate) use in_flight::{InFlight, Message};
 pub(crate) use order::{FULL_PACE, Order};
 pub(crate) use outbox::{Class, Queue};
+pub(crate) use peers::{End, Peers};

@@ -1,6 +1,9 @@
 //! Handing mail to the machine that runs its target.
 
-use super::{Class, Mailbox, Order};
+use super::{
+    Class, End, Mailbox, Order,
+    peers::{Link, UNLINKED},
+};
 use core::any::TypeId;
 use hecs::{Entity, World};
 
@@ -43,6 +46,29 @@ pub fn relay<const N: usize>(world: &World, mut machines: [&mut Mailbox; N]) {
             index += 1;
         }
     }
+    let link = Link::new(machines.iter().map(|mail| [mail.runs, mail.has_start]).collect());
+    machines.iter_mut().for_each(|mail| mail.peers.join(&link));
+}
+
+/// When a message was sent: at which count of ended lives, and whether its target may have had a
+/// `Start` by then.
+#[derive(Clone, Copy)]
+struct Sent {
+    count: u32,
+    may_be_early: bool,
+}
+
+impl Sent {
+    /// The target, or nobody if the life that the message was sent to has ended since.
+    fn target(self, world: &World, [sender, receiver]: [&Mailbox; 2], target: Entity) -> Entity {
+        let is_after = |end: &End| end.count > self.count && !(end.by_start && self.may_be_early);
+        let is_late = || {
+            receiver.peers.ends.get(&target).is_some_and(is_after)
+                || (!self.may_be_early && (receiver.has_start)(world, target))
+        };
+        let is_known = self.count != UNLINKED && sender.peers.agrees_with(&receiver.peers);
+        if is_known && is_late() { Entity::DANGLING } else { target }
+    }
 }
 
 /// The machine that should get a message, unless that is the sender's.
@@ -61,13 +87,17 @@ fn receiver(
 }
 
 fn relay_queued(world: &World, machines: &mut [&mut Mailbox], from: usize, index: usize) {
-    let queue = &machines[from].queue;
+    let Mailbox { queue, first, peers, early, seen, .. } = &*machines[from];
+    let number = first + index as u64;
+    let may_be_early = number >= seen.queued || early.contains(&number);
+    let sent = Sent { count: peers.queued.of(number), may_be_early };
     let (target, class, slot) = (queue.targets[index], queue.classes[index], queue.slots[index]);
     match class {
         Class::Normal | Class::Urgent => {
             let to = receiver(world, machines, from, target, queue.payloads.key(slot).id);
             if let Some(Ok([sender, receiver])) = to.map(|to| machines.get_disjoint_mut([from, to]))
             {
+                let target = sent.target(world, [sender, receiver], target);
                 receiver.transfer(target, class, &mut sender.queue.payloads, slot);
                 sender.queue.set_gone(index);
             }
@@ -81,6 +111,13 @@ fn relay_queued(world: &World, machines: &mut [&mut Mailbox], from: usize, index
             }
             for to in (0..machines.len()).filter(|&to| to != from) {
                 if (machines[to].runs)(world, target) {
+                    // A pace belongs to a life. The other orders are for the entity.
+                    let target = match order {
+                        Order::Pace(_) => {
+                            sent.target(world, [machines[from], machines[to]], target)
+                        }
+                        _ => target,
+                    };
                     machines[to].order(target, order);
                     machines[from].queue.payloads.remove(slot);
                     machines[from].queue.set_gone(index);
@@ -99,7 +136,10 @@ fn relay_delayed(world: &World, machines: &mut [&mut Mailbox], from: usize, inde
     let to = receiver(world, machines, from, entry.target, delayed.payloads.key(slot).id);
     if let Some(Ok([sender, receiver])) = to.map(|to| machines.get_disjoint_mut([from, to])) {
         let slot = sender.delayed.payloads.move_to(slot, &mut receiver.delayed.payloads);
-        let handle = receiver.delay(entry.target, entry.due.remaining(sender.now), slot);
+        let may_be_early = entry.is_early || entry.handle.0 >= sender.seen.delayed;
+        let sent = Sent { count: sender.peers.delayed.of(entry.handle.0), may_be_early };
+        let target = sent.target(world, [sender, receiver], entry.target);
+        let handle = receiver.delay(target, entry.due.remaining(sender.now), slot);
         let receipt = sender.delayed.payloads.push(Order::Recall(handle));
         let entry = &mut sender.delayed.entries[index];
         (entry.slot, entry.is_receipt) = (Some(receipt), true);

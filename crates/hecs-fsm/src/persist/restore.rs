@@ -64,6 +64,7 @@ impl<M: Machine> Fsm<M> {
         let (chart, engine) = (&self.chart, &mut self.engine);
         (store.mail.limits, store.mail.dropped) =
             (engine.store.mail.limits, engine.store.mail.dropped);
+        store.mail.peers.take_link_of(&engine.store.mail.peers);
         store.mail.shape = chart.shape.clone();
         if engine.poisoned {
             // A panic may have left the buffers of a round half used.

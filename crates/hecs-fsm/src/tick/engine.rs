@@ -108,7 +108,7 @@ impl Engine {
         if mem::replace(&mut self.poisoned, true) {
             log.faults.push(None, None, FaultKind::Poisoned);
         } else {
-            let (shape, began) = (&*chart.shape, store.mail.mark());
+            let (shape, unseen, began) = (&*chart.shape, store.mail.seen, store.mail.mark());
             let game = Game {
                 chart,
                 shape,
@@ -130,6 +130,7 @@ impl Engine {
             if rounds.game.is_suspect {
                 rounds.audit();
             }
+            store.mail.note_early_elsewhere(unseen..store.mail.mark(), world);
             store.mail.seen = store.mail.mark();
             self.poisoned = false;
         }

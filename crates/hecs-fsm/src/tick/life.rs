@@ -156,6 +156,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
             moves::despawn(world, entity);
         } else if place.is_some() {
             moves::set::<Agent<M>>(world, entity, None);
+            store.mail.peers.note_end(world, entity, ending == Ending::Replaced);
         }
         let end = store.mail.mark();
         let starts_anew = matches!(ending, Ending::Stop(_)) && world.satisfies::<&Start<M>>(entity);
@@ -206,6 +207,10 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
         if store.entities.has(place, Flags::PACED) {
             moves::set::<Paced<M>>(self.game.world, entity, None);
+        }
+        // After `World::clear` a newcomer may have the handle.
+        if self.game.world.contains(entity) {
+            self.game.store.mail.peers.note_end(self.game.world, entity, true);
         }
         self.game.log.despawned.entries.push((entity, states));
         self.forget(place);

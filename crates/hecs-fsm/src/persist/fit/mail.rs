@@ -3,7 +3,7 @@
 use super::{Checked, Fitter, Values, entity, impossible};
 use crate::{
     base::{Clock, Machine},
-    mail::{Class, MailHandle, Mark},
+    mail::{Class, End, MailHandle, Mark},
     persist::image::{Address, Mail},
     store::Store,
 };
@@ -26,6 +26,9 @@ impl<M: Machine, S> Fitter<'_, M, S> {
         mail.delayed.next_handle = saved.next_handle.0;
         mail.seen = Mark { queued: 0, delayed: saved.seen_handle.0 };
         mail.sealed = mail.seen;
+        for &(ended, count, by_start) in &saved.ends {
+            mail.peers.ends.insert(entity(ended)?, End { count, by_start });
+        }
 
         for (queued, at) in saved.queue.iter().zip(0..) {
             let (target, class) = match queued.address {
@@ -39,6 +42,7 @@ impl<M: Machine, S> Fitter<'_, M, S> {
                 },
             };
             mail.early.extend(queued.is_early.then_some(mail.queue.len() as u64));
+            mail.peers.queued.note(mail.queue.len() as u64, queued.after_ends);
             mail.seen.queued += u64::from(at < saved.seen_queued);
             let slot = self.source.put(&queued.message, &mut mail.queue.payloads)?;
             mail.queue.address(target, class, slot);
@@ -47,6 +51,7 @@ impl<M: Machine, S> Fitter<'_, M, S> {
             let target = entity(delayed.target)?;
             let slot = self.source.put(&delayed.message, &mut mail.delayed.payloads)?;
             mail.delayed.push(MailHandle(delayed.handle.0), target, delayed.deadline.into(), slot);
+            mail.peers.delayed.note(delayed.handle.0, delayed.after_ends);
             let entry = &mut mail.delayed.entries[at];
             (entry.is_early, entry.is_receipt) = (delayed.is_early, delayed.is_receipt);
             if at < saved.bound as usize {

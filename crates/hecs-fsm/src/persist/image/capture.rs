@@ -250,7 +250,9 @@ impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
                 Class::Gone => continue,
             };
             let message = (self.value)(Source::Queued(slot))?;
-            queue.push(Queued { address, is_early: mail.early.contains(&number), message });
+            let (is_early, after_ends) =
+                (mail.early.contains(&number), mail.peers.queued.of(number));
+            queue.push(Queued { address, is_early, after_ends, message });
             seen_queued += u32::from(number < mail.seen.queued);
         }
         let (mut delayed, mut bound) = (Vec::with_capacity(mail.delayed.len()), 0);
@@ -261,12 +263,20 @@ impl<V, F: FnMut(Source) -> Captured<V>> Capture<'_, F> {
                 target: handle(mail.delayed_target(at)),
                 deadline: entry.due.into(),
                 is_early: entry.is_early,
+                // What is bound is not relayed any more.
+                after_ends: if at < mail.delayed.bound {
+                    0
+                } else {
+                    mail.peers.delayed.of(entry.handle.0)
+                },
                 is_receipt: entry.is_receipt,
                 message: (self.value)(Source::Delayed(slot))?,
             });
             bound += u32::from(at < mail.delayed.bound);
         }
         let (next_handle, seen_handle) = (Wide(mail.delayed.next_handle), Wide(mail.seen.delayed));
-        Ok(Mail { queue, delayed, next_handle, bound, seen_queued, seen_handle })
+        let ends = mail.peers.ends.iter();
+        let ends = ends.map(|(&entity, end)| (handle(entity), end.count, end.by_start)).collect();
+        Ok(Mail { queue, delayed, next_handle, bound, seen_queued, seen_handle, ends })
     }
 }

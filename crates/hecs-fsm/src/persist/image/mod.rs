@@ -170,6 +170,9 @@ pub(super) struct Mail<V> {
     /// How much of the queue, and which handles, had been sent when the machine last saw the world.
     pub seen_queued: u32,
     pub seen_handle: Wide,
+    /// The lives that have ended since the last relay, each with its place among those of all the
+    /// relay's machines, and whether a `Start` ended it.
+    pub ends: Vec<(Handle, u32, bool)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -178,6 +181,8 @@ pub(super) struct Queued<V> {
     pub address: Address,
     /// It was sent while its target had a `Start`.
     pub is_early: bool,
+    /// How many lives had ended since the last relay when it was sent.
+    pub after_ends: u32,
     pub message: V,
 }
 
@@ -197,6 +202,7 @@ pub(super) struct Delayed<V> {
     pub target: Handle,
     pub deadline: Span,
     pub is_early: bool,
+    pub after_ends: u32,
     /// It has been relayed, and the message is the order that recalls it.
     pub is_receipt: bool,
     pub message: V,

@@ -151,6 +151,7 @@ impl<M: Machine> Fsm<M> {
         self.former.push(former);
         let old = self.engine.renew(chart);
         self.engine.store.mail.dropped = old.store.mail.dropped;
+        store.mail.peers.take_link_of(&old.store.mail.peers);
         store.mail.mistakes = old.store.mail.mistakes;
         self.adopt(store);
         names.retell(old.log, &old.plans, &mut self.engine);

@@ -92,13 +92,14 @@ impl Body {
                 Address::Urgent(target) => image::Address::Urgent(Wide(target)),
                 Address::Broadcast(state) => image::Address::Broadcast(state),
             };
-            image::Queued { address, is_early: false, message }
+            image::Queued { address, is_early: false, after_ends: 0, message }
         });
         let delayed = self.delayed.iter().map(|delayed| image::Delayed {
             handle: Wide(delayed.handle),
             target: Wide(delayed.target),
             deadline: span(delayed.deadline),
             is_early: false,
+            after_ends: 0,
             is_receipt: false,
             message: &delayed.message,
         });
@@ -111,6 +112,7 @@ impl Body {
             bound: bound.count() as u32,
             seen_queued: 0,
             seen_handle: Wide(self.first_unchecked_handle),
+            ends: Vec::new(),
         }
     }
 }
