@@ -1,6 +1,7 @@
 //! What every other layer builds on: ids, time, faults, limits and typed storage.
 
 mod agent;
+mod bits;
 mod change;
 #[cfg(feature = "serde")]
 mod codec;
@@ -30,6 +31,7 @@ pub use types::SaveList;
 pub use types::{CloneList, Types};
 
 pub(crate) use agent::Paced;
+pub(crate) use bits::ones;
 #[cfg(feature = "serde")]
 pub(crate) use codec::Codec;
 pub(crate) use column::{Listed, write};

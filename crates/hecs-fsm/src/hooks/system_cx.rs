@@ -135,6 +135,8 @@ pub(crate) struct Effects {
     /// The ids of the entities for which a condition held.
     pub hits: Vec<u32>,
     pub mistake: Option<FaultKind>,
+    /// Scratch space for a condition.
+    pub(super) verdicts: Vec<u32>,
 }
 
 impl Effects {

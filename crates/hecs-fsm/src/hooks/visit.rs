@@ -2,11 +2,11 @@
 
 use super::{Act, Effects, SystemCx, others::Others};
 use crate::{
-    base::{Clock, FaultKind, Machine},
+    base::{Clock, FaultKind, Machine, ones},
     moves::Lookup,
 };
 use alloc::vec::Vec;
-use core::cell::Cell;
+use core::{cell::Cell, mem};
 use hecs::{BatchedIter, Component, Entity, Query, With};
 
 /// What a loop runs over: the query `Q`, for the entities that pass the filter `F`.
@@ -69,14 +69,23 @@ impl<T: Component> Verdict for Option<T> {
     }
 }
 
-/// How many verdicts are written down at a time, each as the entity's id or as a miss.
-const STRETCH: usize = 64;
+/// How many verdicts are written down at a time, each as the entity's id or as a miss, and how many
+/// of those are searched at a time.
+const STRETCH: usize = 1024;
+const GROUP: usize = 16;
 const MISS: u32 = u32::MAX;
 
+/// Adds the ids among the first `count` verdicts to `hits`. Hits are rare and come at random, so the
+/// groups that have any are found without a branch.
 #[inline(never)]
-fn note_hits(ids: &[u32; STRETCH], hits: &mut Vec<u32>) {
-    for ids in ids.as_chunks::<4>().0.iter().filter(|&&ids| ids != [MISS; 4]) {
-        hits.extend(ids.iter().filter(|&&id| id != MISS));
+fn note_hits(verdicts: &mut [u32], count: usize, hits: &mut Vec<u32>) {
+    verdicts[count..][..GROUP].fill(MISS);
+    let groups = &verdicts.as_chunks::<GROUP>().0[..count.div_ceil(GROUP)];
+    let has_hit = |group: &[u32; GROUP]| group.iter().fold(MISS, |all, id| all & id) != MISS;
+    let found = groups.iter().rfold(0, |found, group| found << 1 | u64::from(has_hit(group)));
+    for group in ones(found).map(|at| &groups[at as usize]) {
+        let found = group.iter().rfold(0, |found, &id| found << 1 | u32::from(id != MISS));
+        hits.extend(ones(found.into()).map(|at| group[at as usize % GROUP]));
     }
 }
 
@@ -131,18 +140,18 @@ impl<M: Machine, O: Others, E> Visitor<'_, '_, M, O, E> {
                 count + 1
             });
         }
-        let mut total = 0;
+        let (mut total, mut verdicts) = (0, mem::take(&mut effects.verdicts));
+        verdicts.resize(STRETCH + GROUP, MISS);
         loop {
-            let mut ids = [MISS; STRETCH];
-            let count = ids.iter_mut().zip(&mut rows).fold(0, |count, (id, (entity, item))| {
+            let stretch = verdicts[..STRETCH].iter_mut().zip(&mut rows);
+            let count = stretch.fold(0, |count, (id, (entity, item))| {
                 *id = entity.id() | if self.call(entity, item, dt, effects) { 0 } else { MISS };
                 count + 1
             });
-            if ids.iter().fold(MISS, |all, id| all & id) != MISS {
-                note_hits(&ids, &mut effects.hits);
-            }
+            note_hits(&mut verdicts, count, &mut effects.hits);
             total += count;
             if count < STRETCH {
+                effects.verdicts = verdicts;
                 return total;
             }
         }

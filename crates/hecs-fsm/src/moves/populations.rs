@@ -2,7 +2,7 @@
 
 use super::Homes;
 use crate::{
-    base::{Machine, Place, StateIx},
+    base::{Machine, Place, StateIx, ones},
     chart::{Plan, Plans, SetId, Sets, Shape},
     store::Entities,
 };
@@ -182,14 +182,4 @@ impl Populations {
             }
         }
     }
-}
-
-/// The places of the bits that are set.
-#[inline]
-fn ones(mut word: u64) -> impl Iterator<Item = u32> {
-    core::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(bit)
-    })
 }

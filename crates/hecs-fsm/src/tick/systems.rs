@@ -13,8 +13,6 @@ use hecs::Entity;
 
 /// With this many archetypes for each member, looking the members up beats a query.
 const ARCHETYPES_PER_LOOKUP: usize = 16;
-/// For fewer members than this, a condition's vectorised loop costs more than it saves.
-const FEW_VERDICTS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -63,8 +61,7 @@ fn run_loop<M: Machine>(
     let is_plain = store.paces.is_empty() && store.owed.is_empty();
     if is_whole && is_plain && (each.is_typed || work.state == StateIx::ROOT) {
         let (clock, dt) = (store.time.now, store.time.seconds);
-        let is_sieved = work.edge.is_some() && count < FEW_VERDICTS;
-        let pass = Pass { clock, whole: Whole::All, dt, is_sieved, listed: &[] };
+        let pass = Pass { clock, whole: Whole::All, dt, is_sieved: false, listed: &[] };
         if (each.run)(world, context, &pass, &mut scratch.loops) != count {
             report_unmatched(rounds, &mut scratch.members, work, each, true);
         }
