@@ -8,7 +8,7 @@ use core::{iter, mem};
 const DIGIT: u32 = 6;
 /// Time is sorted no finer than to 2^22 nanoseconds, about a quarter of a frame.
 const GRAIN: [u32; 2] = [22, 0];
-const CHUNK: usize = 8;
+const CHUNK: usize = 32;
 const NONE: u32 = u32::MAX;
 
 /// A push and a pop cost a constant, and looking costs next to nothing while no item is due.
@@ -38,6 +38,7 @@ struct Level {
 }
 
 #[derive(Clone)]
+#[repr(C)]
 struct Chunk<T> {
     len: u32,
     next: u32,
@@ -155,10 +156,9 @@ impl<T: Copy> Schedule<T> {
                 let heads = &mut self.wheels[unit].levels[index].heads;
                 let mut at = mem::replace(&mut heads[buckets.trailing_zeros() as usize], NONE);
                 buckets &= buckets - 1;
-                while let Some(chunk) = self.chunks.get_mut(at as usize) {
-                    let (items, len) = (chunk.items, mem::take(&mut chunk.len));
-                    at = mem::replace(&mut chunk.next, mem::replace(&mut self.free, at));
-                    for &(deadline, item) in &items[..len as usize] {
+                while let Some(&Chunk { len, next, .. }) = self.chunks.get(at as usize) {
+                    for index in 0..len as usize {
+                        let (deadline, item) = self.chunks[at as usize].items[index % CHUNK];
                         if deadline.is_due(now) {
                             self.len -= 1;
                             take(deadline, item);
@@ -166,6 +166,9 @@ impl<T: Copy> Schedule<T> {
                             self.file((deadline, item));
                         }
                     }
+                    let chunk = &mut self.chunks[at as usize];
+                    (chunk.len, chunk.next) = (0, mem::replace(&mut self.free, at));
+                    at = next;
                 }
             }
         }

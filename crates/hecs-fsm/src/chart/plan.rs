@@ -37,7 +37,7 @@ pub(crate) enum Source {
 
 /// The passes over a round that some step of it needs. The others are skipped.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Needs(u8);
+pub(crate) struct Needs(u16);
 
 impl Needs {
     pub const EXITS: Self = Self(1);
@@ -48,9 +48,11 @@ impl Needs {
     pub const MOVE: Self = Self(1 << 4);
     pub const ENTRIES: Self = Self(1 << 5);
     /// The step changes the entity's archetype.
-    pub const RELABEL: Self = Self(1 << 7);
+    pub const RELABEL: Self = Self(1 << 6);
     /// Something may follow the step in the same tick.
-    pub const FOLLOW_UP: Self = Self(1 << 6);
+    pub const FOLLOW_UP: Self = Self(1 << 7);
+    /// The step has a claim on a message that outlives the delivery.
+    pub const RELEASE: Self = Self(1 << 8);
 
     #[inline]
     pub fn add(&mut self, other: Self) {

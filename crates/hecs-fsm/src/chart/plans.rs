@@ -8,7 +8,7 @@ use alloc::{boxed::Box, collections::BTreeMap, vec, vec::Vec};
 use core::ops::Index;
 
 /// Numbers depend on the order of first use, so nothing observable may follow them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PlanId(u32);
 
 impl PlanId {

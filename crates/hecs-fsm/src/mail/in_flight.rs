@@ -33,7 +33,7 @@ impl Message {
     }
 
     #[inline]
-    fn is_kept(self) -> bool {
+    pub fn is_kept(self) -> bool {
         self.0.get() & Self::KEPT != 0
     }
 }

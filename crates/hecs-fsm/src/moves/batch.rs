@@ -4,10 +4,10 @@
 //! their own handles. hecs tells no entity's row, so it is worked out from its agent's address and
 //! checked against the archetype's ids. No address has a say in the order of anything.
 
-use super::{Components, Homes, Mover, PendingData, homes::archetype, recipe::Recipes};
+use super::{Components, Group, Homes, Mover, PendingData, homes::archetype, recipe::Recipes};
 use crate::{
     base::{Agent, Machine},
-    chart::{Plan, PlanId, Plans},
+    chart::{Plan, Plans},
 };
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -17,6 +17,9 @@ use hecs::{Archetype, ColumnBatch, Entity, World};
 const SHORT_FREE_LIST: usize = 32;
 /// Setting a longer list aside costs as much for this many ids as a batch saves on one component.
 const FREE_IDS_PER_COMPONENT: usize = 3;
+
+/// Stands in for a mover that a batch has taken.
+const MOVED: Entity = Entity::DANGLING;
 
 /// Whether a batch costs less than single moves. It has a fixed price, and one for each column. A
 /// single move of more than one marker for another costs half as much again, as it takes two steps.
@@ -37,14 +40,14 @@ struct Source {
     rank: u32,
 }
 
-/// The movers of one plan that lie in one archetype.
-struct Group {
+/// The movers of one group that lie in one archetype, and are enough for a batch.
+struct Part {
     rank: u32,
     archetype: u32,
-    plan: PlanId,
+    group: usize,
     movers: Range<usize>,
-    /// Whether they are enough for a batch, and their rows have passed the check.
-    is_batch: bool,
+    /// Where their rows begin in the batcher's list.
+    first_row: usize,
 }
 
 #[derive(Default)]
@@ -53,8 +56,7 @@ pub(super) struct Batcher {
     /// By home.
     sources: Vec<Source>,
     ranks: u32,
-    groups: Vec<Group>,
-    /// By mover.
+    parts: Vec<Part>,
     rows: Vec<u32>,
     /// The components that the batches have in all.
     size: usize,
@@ -66,9 +68,9 @@ pub(super) struct Batcher {
 }
 
 impl Batcher {
-    pub fn begin(&mut self, homes: &Homes, movers: usize) {
+    pub fn begin(&mut self, homes: &Homes) {
         self.sources.resize_with(homes.len(), Source::default);
-        self.rows.resize(movers, 0);
+        self.rows.clear();
         (self.round, self.ranks, self.size) = (self.round + 1, 0, 0);
     }
 
@@ -95,38 +97,39 @@ impl Batcher {
         found.unwrap_or_default()
     }
 
-    /// Splits this stretch of the movers, who all take one plan, by archetype.
-    pub fn group<M: Machine>(
+    /// Splits the group with this index by archetype.
+    pub fn split<M: Machine>(
         &mut self,
         world: &World,
         homes: &Homes,
-        (id, plan): (PlanId, &Plan),
-        movers: &mut [Mover],
-        Range { mut start, end }: Range<usize>,
+        plan: &Plan,
+        (group, Group { movers, .. }): (usize, &mut Group),
     ) {
-        let mut is_sorted = false;
-        while start < end {
+        let (mut start, mut is_sorted) = (0, false);
+        while let Some(first) = movers.get(start) {
             let Source { archetype: index, addresses, rank, .. } =
-                self.source::<M>(world, homes, &movers[start]);
-            let found = archetype(world, index);
-            let (ids, mut count) = (found.map_or(&[][..], Archetype::ids), 0);
-            for (mover, row) in movers[start..end].iter().zip(&mut self.rows[start..end]) {
+                self.source::<M>(world, homes, first);
+            let (found, first_row) = (archetype(world, index), self.rows.len());
+            let (ids, rest) = (found.map_or(&[][..], Archetype::ids), &movers[start..]);
+            self.rows.resize(first_row + rest.len(), 0);
+            let rows = rest.iter().zip(&mut self.rows[first_row..]).map_while(|(mover, row)| {
                 let at = mover.address.wrapping_sub(addresses.start) / size_of::<Agent<M>>();
-                if ids.get(at) != Some(&mover.entity.id()) {
-                    break;
-                }
-                (*row, count) = (at as u32, count + 1);
-            }
-            if start + count < end && !is_sorted {
-                self.sort::<M>(world, homes, &mut movers[start..end]);
+                (ids.get(at) == Some(&mover.entity.id())).then(|| *row = at as u32)
+            });
+            let count = rows.count();
+            self.rows.truncate(first_row + count);
+            if count < rest.len() && !is_sorted {
+                self.sort::<M>(world, homes, &mut movers[start..]);
                 is_sorted = true;
                 continue;
             }
             let columns = found.map_or(0, |found| found.component_types().len());
-            let (movers, is_batch) = (start..start + count.max(1), pays(count, columns, plan));
-            self.size += if is_batch { count * columns } else { 0 };
-            start = movers.end;
-            self.groups.push(Group { rank, archetype: index, plan: id, movers, is_batch });
+            if pays(count, columns, plan) {
+                self.size += count * columns;
+                let movers = start..start + count;
+                self.parts.push(Part { rank, archetype: index, group, movers, first_row });
+            }
+            start += count.max(1);
         }
     }
 
@@ -143,49 +146,50 @@ impl Batcher {
         movers.iter_mut().zip(self.ranked.drain(..)).for_each(|(mover, ranked)| *mover = ranked.1);
     }
 
-    /// Moves the groups, and adds to `singles` those that do not go in a batch after all.
+    /// Moves the parts, and takes their movers out of the groups.
     ///
-    /// Removing rows shifts others, so all the groups of an archetype are gathered before any is
+    /// Removing rows shifts others, so all the parts of an archetype are gathered before any is
     /// spawned. Going an archetype at a time finds those rows still in the cache.
     pub fn apply(
         &mut self,
         components: &Components,
         plans: &Plans,
         world: &mut World,
-        movers: &[Mover],
+        groups: &mut [Group],
         data: &mut PendingData,
-        singles: &mut Vec<(PlanId, Range<usize>)>,
     ) {
-        let Self { groups, rows, recipes, handles, free_list, .. } = self;
+        let Self { parts, rows, recipes, handles, free_list, .. } = self;
         let mut batches = Vec::new();
         // Reserved ids leave the free list here, as they would in a single move.
         world.flush();
-        let pays =
-            world.freelist().len() <= SHORT_FREE_LIST.max(self.size * FREE_IDS_PER_COMPONENT);
+        if world.freelist().len() > SHORT_FREE_LIST.max(self.size * FREE_IDS_PER_COMPONENT) {
+            return parts.clear();
+        }
         let mut aside = FreeListAside { world, free_list };
-        groups.sort_unstable_by_key(|group| (group.rank, group.movers.start));
-        for groups in groups.chunk_by(|a, b| a.rank == b.rank) {
-            for group in groups {
-                let (range, plan) = (group.movers.clone(), &plans[group.plan]);
-                let source =
-                    archetype(aside.world, group.archetype).filter(|_| pays && group.is_batch);
-                let batch = source.and_then(|source| {
-                    let recipe =
-                        recipes.get(components, (group.plan, plan), (group.archetype, source))?;
-                    recipe.fill(plan, source, &rows[range.clone()], &movers[range.clone()], data)
-                });
-                match batch {
-                    Some(batch) => batches.push((range, batch)),
-                    None => singles.push((group.plan, range)),
+        parts.sort_unstable_by_key(|part| (part.rank, part.first_row));
+        for parts in parts.chunk_by(|a, b| a.rank == b.rank) {
+            let filled = parts.iter().enumerate().filter_map(|(index, part)| {
+                let Group { plan: id, movers, .. } = &groups[part.group];
+                let (plan, source) = (&plans[*id], archetype(aside.world, part.archetype)?);
+                let recipe = recipes.get(components, (*id, plan), (part.archetype, source))?;
+                let rows = &rows[part.first_row..][..part.movers.len()];
+                Some((index, recipe.fill(plan, source, rows, &movers[part.movers.clone()], data)?))
+            });
+            batches.extend(filled);
+            for (index, batch) in batches.drain(..) {
+                let Part { group, movers, .. } = &parts[index];
+                let all = &mut groups[*group].movers;
+                handles.clear();
+                handles.extend(all[movers.clone()].iter().map(|mover| mover.entity));
+                aside.spawn(handles, batch);
+                match movers.len() == all.len() {
+                    true => all.clear(),
+                    false => all[movers.clone()].iter_mut().for_each(|it| it.entity = MOVED),
                 }
             }
-            for (range, batch) in batches.drain(..) {
-                handles.clear();
-                handles.extend(movers[range].iter().map(|mover| mover.entity));
-                aside.spawn(handles, batch);
-            }
         }
-        groups.clear();
+        parts.clear();
+        groups.iter_mut().for_each(|group| group.movers.retain(|mover| mover.entity != MOVED));
     }
 }
 

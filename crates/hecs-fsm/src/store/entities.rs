@@ -144,12 +144,35 @@ impl Entities {
         SetId(self.rows[place.index()].active & !Flags::ALL)
     }
 
-    /// Returns the set that was active.
+    pub fn set_active(&mut self, place: Place, set: SetId) {
+        let row = &mut self.rows[place.index()];
+        row.active = row.active & Flags::ALL | set.0;
+    }
+
+    /// Begins a step for a running entity that has nothing under way, waiting or suspended, if
+    /// `decide` finds one for its states.
+    #[inline(always)]
+    pub fn begin_step<T>(
+        &mut self,
+        entity: Entity,
+        decide: impl FnOnce(SetId) -> Option<T>,
+    ) -> Option<(Place, T)> {
+        let place = self.pages.find(entity.id())?;
+        let row = self.rows.get_mut(place.index()).filter(|row| row.entity == Some(entity))?;
+        if row.active & Flags::BUSY.or(Flags::WAITING).or(Flags::STACKED).0 != 0 {
+            return None;
+        }
+        let decided = decide(SetId(row.active & !Flags::ALL))?;
+        row.active |= Flags::BUSY.0;
+        Some((place, decided))
+    }
+
+    /// Ends a step that leads to these states, and returns those that were active.
     #[inline]
-    pub fn set_active(&mut self, place: Place, set: SetId) -> SetId {
+    pub fn end_step(&mut self, place: Place, set: SetId) -> SetId {
         let row = &mut self.rows[place.index()];
         let before = row.active & !Flags::ALL;
-        row.active = row.active & Flags::ALL | set.0;
+        row.active = row.active & Flags::ALL & !Flags::BUSY.0 | set.0;
         SetId(before)
     }
 
@@ -197,7 +220,9 @@ impl Entities {
     #[inline]
     pub fn touch(&self, place: Place, word: Option<usize>) -> u64 {
         let word = word.and_then(|word| self.words.get(place.index() * self.stride + word));
-        word.unwrap_or(&0) ^ u64::from(self.rows[place.index()].active)
+        // A row may lie in two cache lines.
+        let Row { entity, active } = self.rows[place.index()];
+        word.unwrap_or(&0) ^ u64::from(active) ^ entity.map_or(0, |it| it.to_bits().get())
     }
 
     /// The same for both ends of many records.

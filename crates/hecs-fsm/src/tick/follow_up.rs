@@ -228,15 +228,12 @@ impl<M: Machine> Rounds<'_, '_, M> {
     /// Is done with the steps of a round, and notes what follows them.
     pub(super) fn settle(&mut self, steps: &mut [Decided], needs: Needs) {
         let store = &mut *self.game.store;
-        for step in &*steps {
-            store.entities.set(step.place, Flags::BUSY, false);
-            store.messages.release(step.message);
+        if needs.has(Needs::RELEASE) {
+            steps.iter().for_each(|step| store.messages.release(step.message));
         }
         // A stop voids requests in its own way.
-        for step in steps.iter().filter(|step| step.to != SetId::EMPTY) {
-            if !store.requests.is_watching() {
-                break;
-            }
+        let watched = if store.requests.is_watching() { &*steps } else { &[] };
+        for step in watched.iter().filter(|step| step.to != SetId::EMPTY) {
             for &(state, _) in &self.plans[step.plan].exits {
                 store.requests.void(step.entity, state, true);
                 store.requests.void(step.entity, state, false);

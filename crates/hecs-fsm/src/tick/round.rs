@@ -83,17 +83,18 @@ impl<M: Machine> Rounds<'_, '_, M> {
     /// The same for a step that nothing can have overtaken, with a short cut.
     #[inline(always)]
     pub fn submit_fresh(&mut self, step: Step, key: Key) {
-        if let Some((place, transition)) =
-            short_cut(&self.game.store.entities, self.plans, step.entity, key)
-            && !self.game.log.trace.is_on()
+        if !self.game.log.trace.is_on()
             && self.game.is_alive(step.entity)
+            && let Some((place, transition)) =
+                short_cut(&mut self.game.store.entities, self.plans, step.entity, key)
         {
             let mut late = 0;
             if let Input::Timeout(edge, due) = step.input {
                 self.disarm(place, edge);
                 late = self.lateness(place, edge, due, transition.plan);
             }
-            self.join(step, place, NO_LANE, transition, late);
+            self.round
+                .add(Decided { late, ..Decided::new(&step, place, transition) }, transition.needs);
             self.finish_if_full();
         } else {
             self.submit(step);
@@ -179,25 +180,28 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn join(&mut self, step: Step, place: Place, lane: u32, to: Transition, late: u64) {
         let first_slot = if to.needs.has(Needs::DATA) { self.reserve_slots(to.plan) } else { 0 };
-        let decided = Decided { late, lane, first_slot, ..Decided::new(&step, place, to) };
-        self.round.add(&mut self.game.store.entities, decided, to.needs);
+        let (entities, mut needs) = (&mut self.game.store.entities, to.needs);
+        if entities.has(place, Flags::STACKED) {
+            needs.add(Needs::EXITS);
+        }
+        if lane != NO_LANE || entities.has(place, Flags::WAITING) {
+            needs.add(Needs::FOLLOW_UP);
+        }
+        entities.set(place, Flags::BUSY, true);
+        self.round.add(Decided { late, lane, first_slot, ..Decided::new(&step, place, to) }, needs);
     }
 }
 
 impl Round {
     #[inline(always)]
-    fn add(&mut self, entities: &mut Entities, step: Decided, needs: Needs) {
+    fn add(&mut self, step: Decided, needs: Needs) {
         self.needs.add(needs);
-        if entities.has(step.place, Flags::STACKED) {
-            self.needs.add(Needs::EXITS);
+        if step.message.is_some_and(Message::is_kept) {
+            self.needs.add(Needs::RELEASE);
         }
-        if step.lane != NO_LANE || entities.has(step.place, Flags::WAITING) {
-            self.needs.add(Needs::FOLLOW_UP);
-        }
-        entities.set(step.place, Flags::BUSY, true);
         self.steps.push(step);
     }
 
@@ -218,7 +222,6 @@ impl Round {
                 break;
             };
             self.add(
-                entities,
                 Decided::new(&Step::message(entity, Input::Mail, message), place, to),
                 to.needs,
             );
@@ -231,16 +234,13 @@ impl Round {
 /// The table has none that brings data.
 #[inline(always)]
 fn short_cut(
-    entities: &Entities,
+    entities: &mut Entities,
     plans: &Plans,
     entity: Entity,
     key: Key,
 ) -> Option<(Place, Transition)> {
-    let place = entities
-        .find(entity)
-        .filter(|&place| !entities.has(place, Flags::BUSY.or(Flags::WAITING)))?;
-    match plans.reaction(entities.active(place), key)? {
-        Reaction::Take(transition) => Some((place, transition)),
+    entities.begin_step(entity, |active| match plans.reaction(active, key)? {
+        Reaction::Take(transition) => Some(transition),
         _ => None,
-    }
+    })
 }

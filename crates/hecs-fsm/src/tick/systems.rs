@@ -193,7 +193,11 @@ fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, 
         game.log.faults.push(None, shape.name(work.state), mistake);
     }
     for part in effects {
+        let is_crowd = game.is_crowd();
         let Store { requests, entities, .. } = &mut *game.store;
+        if is_crowd {
+            entities.prefetch(part.hits.iter().filter_map(|&id| entities.place_of(id)));
+        }
         let hits = part.hits.iter().filter_map(|&id| Some((entities.by_id(id)?.0, None)));
         request_edge(requests, shape, work, hits);
         part.clear();
