@@ -32,7 +32,14 @@ impl Default for Limits {
 pub(crate) fn recycle<T>(buffer: &mut Vec<T>) {
     let used = buffer.len();
     buffer.clear();
-    if buffer.capacity() > 16_384 && buffer.capacity() > 8 * used {
+    if buffer.capacity() > 16_384 {
+        shrink(buffer, used);
+    }
+}
+
+#[cold]
+fn shrink<T>(buffer: &mut Vec<T>, used: usize) {
+    if buffer.capacity() > 8 * used {
         buffer.shrink_to(2 * used);
     }
 }

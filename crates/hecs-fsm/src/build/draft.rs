@@ -132,6 +132,7 @@ impl<M: Machine> Draft<M> {
             label: None,
             stored_as: None,
             word: 0,
+            record_word: 0,
         });
         self.behavior.edges.push(EdgeBehavior {
             guards: Vec::new(),

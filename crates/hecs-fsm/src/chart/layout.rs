@@ -57,7 +57,8 @@ impl Shape {
         };
         let (entered, gate) = (is_timed.then(|| take(2)), is_gated.then(|| take(1)));
         for edge in &timeouts {
-            self.edges[edge.index()].word = take(1);
+            let (edge, word) = (&mut self.edges[edge.index()], take(1));
+            (edge.word, edge.record_word) = (word, start + word);
         }
         let first_periodic = take(0);
         for work in self.work.iter_mut().filter(|work| work.state == state && work.period.is_some())

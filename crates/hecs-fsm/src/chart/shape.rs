@@ -130,6 +130,8 @@ pub(crate) struct Edge {
     /// For a timeout: what saves know it by, and where its deadline lies among its state's words.
     pub stored_as: Option<Arc<str>>,
     pub word: usize,
+    /// The same word, counted from the start of the record.
+    pub record_word: usize,
 }
 
 impl Edge {

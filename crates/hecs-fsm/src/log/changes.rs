@@ -45,11 +45,17 @@ impl<T> Default for ChangeLog<T> {
 }
 
 impl<T> ChangeLog<T> {
+    #[inline]
     pub fn begin_tick(&mut self) {
         match self.ended.take() {
-            Some(old) if old < self.entries.len() => _ = self.entries.drain(..old),
+            Some(old) if old < self.entries.len() => self.forget(old),
             _ => recycle(&mut self.entries),
         }
+    }
+
+    #[cold]
+    fn forget(&mut self, count: usize) {
+        self.entries.drain(..count);
     }
 
     pub fn end_tick(&mut self) {

@@ -52,10 +52,15 @@ impl Flapping {
         self.last_tick.iter().copied().filter(|flap| flap.ticks >= TICKS)
     }
 
+    #[inline]
     pub fn end_tick(&mut self, now: Clock, trace: &mut Trace) {
-        if self.this_tick.is_empty() {
-            return recycle(&mut self.last_tick);
+        match self.this_tick.is_empty() {
+            true => recycle(&mut self.last_tick),
+            false => self.count_on(now, trace),
         }
+    }
+
+    fn count_on(&mut self, now: Clock, trace: &mut Trace) {
         self.this_tick.sort_unstable_by_key(Flap::key);
         self.this_tick.dedup_by_key(|flap| flap.key());
         let mut earlier = self.last_tick.iter().peekable();

@@ -25,6 +25,8 @@ pub(crate) struct Home {
 pub(crate) struct Homes {
     /// By the set of markers that they have.
     by_markers: Vec<Vec<Home>>,
+    /// The same for the sets that have one home, and that is whole: its archetype.
+    only_homes: Vec<Option<u32>>,
     all: Vec<u32>,
     /// The archetypes with a `Start`.
     starts: Vec<u32>,
@@ -81,6 +83,9 @@ impl Homes {
                 archetype,
                 is_whole,
             });
+            self.only_homes.resize(self.by_markers.len(), None);
+            self.only_homes[markers] =
+                (is_whole && self.by_markers[markers].len() == 1).then_some(archetype);
             self.all.push(archetype);
         }
         self.known = world.archetypes().len();
@@ -100,11 +105,16 @@ impl Homes {
     /// How many agents have exactly these markers, and their data.
     #[inline]
     pub(super) fn count(&self, world: &World, markers: SetId) -> u32 {
-        let length = |home: &Home| if home.is_whole { length(world, home.archetype) } else { 0 };
-        match self.with_markers(markers) {
-            [only] => length(only),
-            homes => homes.iter().map(length).sum(),
+        match self.only_homes.get(markers.index()) {
+            Some(&Some(only)) => length(world, only),
+            _ => self.count_in_many(world, markers),
         }
+    }
+
+    #[inline(never)]
+    fn count_in_many(&self, world: &World, markers: SetId) -> u32 {
+        let whole = self.with_markers(markers).iter().filter(|home| home.is_whole);
+        whole.map(|home| length(world, home.archetype)).sum()
     }
 
     /// Keeps an archetype with agents in sight, among those with these markers. Returns false if

@@ -11,7 +11,7 @@ pub(crate) enum Lookup<'w, Q: Query> {
 impl<'w, Q: Query> Lookup<'w, Q> {
     #[inline]
     pub fn new(world: &'w mut World, lookups: usize) -> Self {
-        if lookups > 4 + world.archetypes().len() / 8 {
+        if lookups > 2 + world.archetypes().len() / 8 {
             Self::Many(world.view_mut())
         } else {
             Self::Few(world)

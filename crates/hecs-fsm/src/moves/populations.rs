@@ -116,19 +116,27 @@ impl Populations {
     /// this is another world.
     #[inline]
     pub fn shortfall<M: Machine>(&mut self, homes: &mut Homes, world: &World) -> Option<usize> {
-        let (mut shortfall, mut excess, mut at) = (0, false, 0);
-        while let Some(&markers) = self.occupied.get(at) {
+        let agrees = |&markers: &SetId| {
+            let expected = self.by_markers[markers.index()].0;
+            expected > 0 && homes.count(world, markers) == expected
+        };
+        let shortfall =
+            if self.occupied.iter().all(agrees) { Some(0) } else { self.compare(homes, world) };
+        let is_same_world = homes.keep_witness::<M>(world, &self.occupied);
+        shortfall.filter(|_| is_same_world)
+    }
+
+    /// Also forgets the sets of markers that have emptied.
+    fn compare(&mut self, homes: &Homes, world: &World) -> Option<usize> {
+        let (mut shortfall, mut excess) = (0, false);
+        self.occupied.retain(|&markers| {
             let (expected, is_listed) = &mut self.by_markers[markers.index()];
             let count = homes.count(world, markers);
             shortfall += expected.saturating_sub(count) as usize;
-            excess |= count > *expected;
-            *is_listed = *expected > 0;
-            match *is_listed {
-                true => at += 1,
-                false => _ = self.occupied.swap_remove(at),
-            }
-        }
-        (homes.keep_witness::<M>(world, &self.occupied) && !excess).then_some(shortfall)
+            (excess, *is_listed) = (excess || count > *expected, *expected > 0);
+            *is_listed
+        });
+        (!excess).then_some(shortfall)
     }
 
     /// Visits the entities in `state` whose id passes `sieve`, in no order that a game may see.

@@ -2,10 +2,13 @@
 //!
 //! A chart with no timeout, history, nesting, period, stack, deferral or hold has no records.
 
-use super::{Stack, Suspended, Times, Waiting, times::UNSET};
+use super::{
+    Stack, Suspended, Times, Waiting,
+    times::{UNSET, to_deadline, to_word},
+};
 use crate::{
-    base::{Pages, Place, StateIx},
-    chart::{Question, SetId, Sets, Shape},
+    base::{Deadline, Pages, Place, StateIx},
+    chart::{Edge, Question, SetId, Sets, Shape},
 };
 use alloc::vec::Vec;
 use core::{hint::black_box, ops::Range};
@@ -260,6 +263,17 @@ impl Entities {
     ) -> Times<'a, &'a mut [u64]> {
         let span = self.span(shape, place, state);
         Times::new(shape, state, &mut self.words[span])
+    }
+
+    /// A timeout's deadline, which means something only while its state is active.
+    #[inline(always)]
+    pub fn deadline(&self, place: Place, timeout: &Edge) -> Option<Deadline> {
+        to_deadline(self.words[place.index() * self.stride + timeout.record_word])
+    }
+
+    #[inline(always)]
+    pub fn set_deadline(&mut self, place: Place, timeout: &Edge, due: Option<Deadline>) {
+        self.words[place.index() * self.stride + timeout.record_word] = to_word(due);
     }
 
     /// What was last active inside a state with a history.

@@ -67,6 +67,7 @@ impl Requests {
     }
 
     /// From now on watches only these, as each of the others is its entity's one step.
+    #[inline]
     pub fn watch_only(&mut self, indices: impl Iterator<Item = u32>) {
         self.watched.clear();
         self.covered = self.list.len();
@@ -99,6 +100,7 @@ impl Requests {
         }
     }
 
+    #[inline]
     pub fn clear(&mut self) {
         recycle(&mut self.list);
         recycle(&mut self.watched);

@@ -21,7 +21,7 @@ pub(crate) struct Timeouts {
 impl Store {
     #[inline(always)]
     pub fn arm(&mut self, shape: &Shape, place: Place, timeout: EdgeIx, due: Option<Deadline>) {
-        self.entities.times_mut(shape, place, shape[timeout].source).set_deadline(timeout, due);
+        self.entities.set_deadline(place, &shape[timeout], due);
         if let Some(due) = due {
             self.timeouts.schedule.push(due, (place, timeout));
         }
@@ -30,7 +30,7 @@ impl Store {
     /// Puts a state's running timeouts on the schedule, after their deadlines have moved.
     pub fn reschedule(&mut self, shape: &Shape, place: Place, state: StateIx) {
         for &timeout in &shape[state].layout.timeouts {
-            if let Some(due) = self.entities.times(shape, place, state).deadline(timeout) {
+            if let Some(due) = self.entities.deadline(place, &shape[timeout]) {
                 self.timeouts.schedule.push(due, (place, timeout));
             }
         }
@@ -39,9 +39,8 @@ impl Store {
     /// The deadline of a timeout that is running.
     #[inline(always)]
     pub fn deadline(&self, shape: &Shape, place: Place, timeout: EdgeIx) -> Option<Deadline> {
-        let state = shape[timeout].source;
-        let deadline = self.entities.times(shape, place, state).deadline(timeout);
-        deadline.filter(|_| self.is_in(place, state))
+        let timeout = &shape[timeout];
+        self.entities.deadline(place, timeout).filter(|_| self.is_in(place, timeout.source))
     }
 
     /// Keeps the schedule within a constant factor of the running timeouts. `buffer` is scratch space.
@@ -49,9 +48,13 @@ impl Store {
     pub fn weed_timeouts(&mut self, shape: &Shape, buffer: &mut Vec<(Deadline, Place, EdgeIx)>) {
         let most = self.entities.len() * shape.words;
         let usual = self.timeouts.weeded.max(self.entities.len()).min(most);
-        if self.timeouts.schedule.len() <= 2 * usual + 64 {
-            return;
+        if self.timeouts.schedule.len() > 2 * usual + 64 {
+            self.weed(shape, buffer);
         }
+    }
+
+    #[cold]
+    fn weed(&mut self, shape: &Shape, buffer: &mut Vec<(Deadline, Place, EdgeIx)>) {
         let entries = self.timeouts.schedule.iter().map(|(due, (place, edge))| (due, place, edge));
         buffer.extend(entries.filter(|e| self.deadline(shape, e.1, e.2) == Some(e.0)));
         buffer.sort_unstable();

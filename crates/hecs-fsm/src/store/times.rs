@@ -9,6 +9,16 @@ use core::time::Duration;
 /// A word that holds nothing.
 pub(super) const UNSET: u64 = u64::MAX;
 
+#[inline]
+pub(super) fn to_deadline(word: u64) -> Option<Deadline> {
+    (word != UNSET).then_some(Deadline(word))
+}
+
+#[inline]
+pub(super) fn to_word(deadline: Option<Deadline>) -> u64 {
+    deadline.map_or(UNSET, |due| due.0)
+}
+
 /// No tick up to this many nanoseconds is a stall.
 const SLOWEST_FRAME: u64 = 250_000_000;
 
@@ -93,7 +103,7 @@ impl<'a, W: AsRef<[u64]>> Times<'a, W> {
     /// `None` once the timeout has fired.
     #[inline]
     pub fn deadline(&self, timeout: EdgeIx) -> Option<Deadline> {
-        Some(self.words.as_ref()[self.shape[timeout].word]).filter(|&at| at != UNSET).map(Deadline)
+        to_deadline(self.words.as_ref()[self.shape[timeout].word])
     }
 
     /// The nanoseconds since periodic work last ran or else since the entry, and whether it has run.
@@ -125,7 +135,7 @@ impl<W: AsRef<[u64]> + AsMut<[u64]>> Times<'_, W> {
 
     #[inline]
     pub fn set_deadline(&mut self, timeout: EdgeIx, deadline: Option<Deadline>) {
-        self.words.as_mut()[self.shape[timeout].word] = deadline.map_or(UNSET, |due| due.0);
+        self.words.as_mut()[self.shape[timeout].word] = to_word(deadline);
     }
 
     #[inline]

@@ -12,9 +12,10 @@ use alloc::vec::Vec;
 type Overdue = Vec<(Deadline, Place, EdgeIx)>;
 
 impl<M: Machine> Rounds<'_, '_, M> {
+    #[inline(never)]
     pub(super) fn update_records(&mut self, steps: &[Decided]) {
-        let (game, frame) = (&mut self.game, &mut self.round.carrying.frame);
-        let (shape, now) = (game.shape, game.store.time.now);
+        let (game, round) = (&mut self.game, &mut *self.round);
+        let (shape, now, frame) = (game.shape, game.store.time.now, &mut round.carrying.frame);
         for step in steps {
             let plan = &self.plans[step.plan];
             if !plan.needs.has(Needs::RECORDS) {
@@ -32,7 +33,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
             }
             for &(state, is_again) in &plan.begins {
                 let repeats = is_again && step.cause == Cause::Timeout;
-                game.begin_state(step.place, state, step.late, repeats, &mut self.round.overdue);
+                game.begin_state(step.place, state, step.late, repeats, &mut round.overdue);
             }
             for &scope in &plan.pops {
                 game.resume(self.moves, step, plan, scope, frame);
@@ -57,10 +58,13 @@ impl<M: Machine> Game<'_, '_, M> {
         if store.entities.has(place, Flags::OWED) {
             store.owed.remove(&(place, state));
         }
-        let entered = store.time.now.since(Clock { nanos: late, ticks: 0 });
-        let gate = if repeats { store.time.half_ticks() % 2 } else { store.time.half_ticks() };
-        store.entities.times_mut(shape, place, state).begin(entered, gate);
-        for &edge in &shape[state].layout.timeouts {
+        let layout = &shape[state].layout;
+        if layout.words.len() > layout.timeouts.len() {
+            let entered = store.time.now.since(Clock { nanos: late, ticks: 0 });
+            let gate = if repeats { store.time.half_ticks() % 2 } else { store.time.half_ticks() };
+            store.entities.times_mut(shape, place, state).begin(entered, gate);
+        }
+        for &edge in &layout.timeouts {
             let Trigger::Timeout(delay) = shape[edge].trigger else { continue };
             self.start_timeout(place, edge, delay, late, overdue);
         }

@@ -25,8 +25,9 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, order: &mut Vec<u6
     let keys = requests.list.iter().zip(0..);
     order.extend(keys.map(|(request, index)| u64::from(request.entity.id()) << 32 | index));
     order.sort_unstable();
-    let shared = order.chunk_by(|a, b| a >> 32 == b >> 32).filter(|own| own.len() > 1);
-    requests.watch_only(shared.flatten().map(|&key| key as u32));
+    let has_rivals = order.windows(2).any(|pair| pair[0] >> 32 == pair[1] >> 32);
+    let rivals = (0..order.len()).take_while(|_| has_rivals).filter(|&at| !is_only(order, at));
+    requests.watch_only(rivals.map(|at| order[at] as u32));
 
     for (at, index) in order.iter().map(|&key| key as u32).enumerate() {
         if at % AHEAD == 0 && rounds.game.is_crowd() {
@@ -42,7 +43,7 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, order: &mut Vec<u6
         let step = Step { entity, input: Input::Request(index), message, cause };
         if requests.is_stopped(index as usize) {
             rounds.pass(&step, Fate::TargetGone);
-        } else if let Some(way) = way.filter(|_| !is_void && is_only(order, at)) {
+        } else if let Some(way) = way.filter(|_| !is_void && (!has_rivals || is_only(order, at))) {
             rounds.submit_fresh(step, Key::way(way));
         } else {
             rounds.submit(step);

@@ -122,12 +122,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
 
     #[inline]
     pub(super) fn disarm(&mut self, place: Place, timeout: EdgeIx) {
-        let shape = self.game.shape;
-        self.game
-            .store
-            .entities
-            .times_mut(shape, place, shape[timeout].source)
-            .set_deadline(timeout, None);
+        self.game.store.entities.set_deadline(place, &self.game.shape[timeout], None);
     }
 
     #[inline]

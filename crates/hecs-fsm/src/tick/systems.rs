@@ -152,10 +152,33 @@ fn report_unmatched<M: Machine>(
     }
 }
 
-/// In order of sender, so that neither hecs' order nor the threads can be seen in the result.
 #[inline(never)]
 fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, work: &Work) {
     let (Scratch { loops: LoopScratch { effects, .. }, order, .. }, shape) = (scratch, game.shape);
+    if effects.iter().any(|part| !part.acts.is_empty() || part.mistake.is_some()) {
+        apply_acts(game, effects, order, work);
+    }
+    for part in effects {
+        let is_crowd = game.is_crowd();
+        let Store { requests, entities, .. } = &mut *game.store;
+        if is_crowd {
+            entities.prefetch(part.hits.iter().filter_map(|&id| entities.place_of(id)));
+        }
+        let hits = part.hits.iter().filter_map(|&id| Some((entities.by_id(id)?.0, None)));
+        request_edge(requests, shape, work, hits);
+        part.clear();
+    }
+}
+
+/// In order of sender, so that neither hecs' order nor the threads can be seen in the result.
+#[inline(never)]
+fn apply_acts<M: Machine>(
+    game: &mut Game<'_, '_, M>,
+    effects: &mut [Effects],
+    order: &mut Vec<(u32, u32, u32)>,
+    work: &Work,
+) {
+    let shape = game.shape;
     for (part, effects) in (0..).zip(effects.iter()) {
         order.extend((0..).zip(&effects.acts).map(|(index, act)| (act.0.id(), part, index)));
     }
@@ -191,16 +214,6 @@ fn apply_effects<M: Machine>(game: &mut Game<'_, '_, M>, scratch: &mut Scratch, 
     game.note_early(before..game.store.mail.mark());
     if let Some(mistake) = effects.iter_mut().filter_map(|part| part.mistake.take()).last() {
         game.log.faults.push(None, shape.name(work.state), mistake);
-    }
-    for part in effects {
-        let is_crowd = game.is_crowd();
-        let Store { requests, entities, .. } = &mut *game.store;
-        if is_crowd {
-            entities.prefetch(part.hits.iter().filter_map(|&id| entities.place_of(id)));
-        }
-        let hits = part.hits.iter().filter_map(|&id| Some((entities.by_id(id)?.0, None)));
-        request_edge(requests, shape, work, hits);
-        part.clear();
     }
 }
 

@@ -206,12 +206,19 @@ fn is_held(store: &Store, (_, place, edge): (Deadline, Place, EdgeIx)) -> bool {
 }
 
 /// Whether the state's work is yet to run for the first time, or for the `n`th after `Ticks(n)`.
-#[inline]
+#[inline(always)]
 fn must_wait(shape: &Shape, store: &Store, (due, place, edge): (Deadline, Place, EdgeIx)) -> bool {
     let state = shape[edge].source;
-    let gate =
-        shape[state].layout.gate.and_then(|_| store.entities.times(shape, place, state).gate());
-    let Some(gate) = gate else { return false };
+    shape[state].layout.gate.is_some() && is_before_gate(shape, store, (due, place, state))
+}
+
+#[inline]
+fn is_before_gate(
+    shape: &Shape,
+    store: &Store,
+    (due, place, state): (Deadline, Place, StateIx),
+) -> bool {
+    let Some(gate) = store.entities.times(shape, place, state).gate() else { return false };
     let (now, was_late) = (store.time.half_ticks(), gate % 2);
     let has_periodic_work_to_run = || {
         let mut inside = store.active(place).iter().filter(|&&inner| shape.contains(state, inner));

@@ -113,6 +113,9 @@ impl<M: Machine> Rounds<'_, '_, M> {
     fn enter(&mut self, steps: &[Decided]) {
         for (index, step) in steps.iter().enumerate() {
             let plan = &self.plans[step.plan];
+            if plan.after.is_empty() {
+                continue;
+            }
             let (game, situation) = (&mut self.game, step.situation(plan, index));
             for &call in &plan.after {
                 match call {
