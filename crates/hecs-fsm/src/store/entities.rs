@@ -7,11 +7,11 @@ use super::{
     times::{UNSET, to_deadline, to_word},
 };
 use crate::{
-    base::{Deadline, Pages, Place, StateIx},
+    base::{Deadline, Pages, Place, StateIx, fetch},
     chart::{Edge, Question, SetId, Sets, Shape},
 };
 use alloc::vec::Vec;
-use core::{hint::black_box, ops::Range};
+use core::ops::Range;
 use hecs::Entity;
 
 /// What a step must know of an entity before it looks any further.
@@ -42,6 +42,14 @@ struct Row {
     entity: Option<Entity>,
     /// The set of active states, below the flags.
     active: u32,
+}
+
+impl Row {
+    /// Reads both its ends, which may lie in two cache lines.
+    #[inline]
+    fn touch(&self) -> u64 {
+        u64::from(self.active) ^ u64::from(self.entity.is_some())
+    }
 }
 
 /// The part of a record whose size varies.
@@ -223,18 +231,18 @@ impl Entities {
     #[inline]
     pub fn touch(&self, place: Place, word: Option<usize>) -> u64 {
         let word = word.and_then(|word| self.words.get(place.index() * self.stride + word));
-        // A row may lie in two cache lines.
-        let Row { entity, active } = self.rows[place.index()];
-        word.unwrap_or(&0) ^ u64::from(active) ^ entity.map_or(0, |it| it.to_bits().get())
+        word.unwrap_or(&0) ^ self.rows[place.index()].touch()
     }
 
     /// The same for both ends of many records.
     #[inline]
     pub fn prefetch(&self, places: impl Iterator<Item = Place>) {
-        black_box(match self.stride.checked_sub(1) {
-            None => places.fold(0, |sum, place| sum ^ self.touch(place, None)),
-            last => places.fold(0, |sum, it| sum ^ self.touch(it, Some(0)) ^ self.touch(it, last)),
-        });
+        let row = |place: Place| self.rows.get(place.index());
+        let Some(last) = self.stride.checked_sub(1) else {
+            return fetch(places.filter_map(row), Row::touch);
+        };
+        let parts = places.filter_map(|place| Some((row(place)?, self.record(place))));
+        fetch(parts, |(row, record)| row.touch() ^ record[0] ^ record[last]);
     }
 
     #[inline(always)]

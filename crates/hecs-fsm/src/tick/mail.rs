@@ -157,10 +157,8 @@ fn deliver_normal<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &Scratch,
             }
         }
         if is_plain {
-            let message = |&slot: &Slot| Message::in_inbox(slot, kinds[usize::from(slot.column)]);
-            let targets = inbox.targets[index..fetched].iter().copied();
             index +=
-                rounds.submit_run(targets.zip(inbox.slots[index..fetched].iter().map(message)));
+                rounds.submit_run(&inbox.targets[index..fetched], &inbox.slots[index..], kinds);
             if index == fetched {
                 continue;
             }

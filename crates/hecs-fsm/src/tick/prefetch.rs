@@ -6,10 +6,9 @@
 
 use super::game::Game;
 use crate::{
-    base::{Agent, Machine},
+    base::{Agent, Machine, fetch},
     moves::Lookup,
 };
-use core::hint::black_box;
 use hecs::Entity;
 
 /// How many entities to fetch at a time.
@@ -34,8 +33,7 @@ impl<M: Machine> Game<'_, '_, M> {
     #[inline(never)]
     pub fn prefetch_agents(&mut self, entities: impl ExactSizeIterator<Item = Entity>) {
         if let Lookup::Many(view) = Lookup::<&Agent<M>>::new(self.world, entities.len()) {
-            let agents = entities.filter_map(|entity| view.get(entity));
-            black_box(agents.fold(0, |sum, agent| sum ^ agent.touch()));
+            fetch(entities.filter_map(|entity| view.get(entity)), Agent::touch);
         }
     }
 }

@@ -12,7 +12,7 @@ use super::{
     transition,
 };
 use crate::{
-    base::{Deadline, EdgeIx, Machine, Place, Slot, StateIx},
+    base::{Deadline, EdgeIx, Kind, Machine, Place, Slot, StateIx},
     chart::{Key, Needs, Plans, Reaction, Transition, Way},
     log::Fate,
     mail::Message,
@@ -101,12 +101,15 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
     }
 
-    /// Takes some or none of the first of these messages by the short cut, and counts them.
+    /// Takes some or none of the first of these messages by the short cut, and counts them. They lie
+    /// in the inbox, and `kinds` has the kind of each of its columns.
     #[inline]
-    pub fn submit_run(&mut self, mail: impl Iterator<Item = (Entity, Message)>) -> usize {
+    pub fn submit_run(&mut self, targets: &[Entity], slots: &[Slot], kinds: &[Kind]) -> usize {
         if self.game.is_unaudited || self.game.log.trace.is_on() {
             return 0;
         }
+        let room = ROUND - self.round.steps.len() - self.round.queued.len();
+        let mail = (&targets[..targets.len().min(room)], slots, kinds);
         let count = self.round.add_mail(&mut self.game.store.entities, self.plans, mail);
         self.finish_if_full();
         count
@@ -200,27 +203,26 @@ impl Round {
         self.steps.push(step);
     }
 
-    /// Adds messages for as long as the short cut serves them and there is room, and counts them.
-    /// As a function of its own, it can keep all that it borrows in registers.
+    /// Adds messages for as long as the short cut serves them, and counts them. As a function of its
+    /// own, it can keep all that it borrows in registers.
     #[inline(never)]
     fn add_mail(
         &mut self,
         entities: &mut Entities,
         plans: &Plans,
-        mail: impl Iterator<Item = (Entity, Message)>,
+        (targets, slots, kinds): (&[Entity], &[Slot], &[Kind]),
     ) -> usize {
-        let before = self.steps.len();
-        for (entity, message) in mail.take(ROUND - before - self.queued.len()) {
-            let Some((place, to)) =
-                short_cut(entities, plans, entity, Key::message(message.kind()))
-            else {
+        let (before, mut needs) = (self.steps.len(), self.needs);
+        for (&entity, &slot) in targets.iter().zip(slots) {
+            let kind = kinds[usize::from(slot.column)];
+            let Some((place, to)) = short_cut(entities, plans, entity, Key::message(kind)) else {
                 break;
             };
-            self.add(
-                Decided::new(&Step::message(entity, Input::Mail, message), place, to),
-                to.needs,
-            );
+            let step = Step::message(entity, Input::Mail, Message::in_inbox(slot, kind));
+            self.steps.push(Decided::new(&step, place, to));
+            needs.add(to.needs);
         }
+        self.needs = needs;
         self.steps.len() - before
     }
 }
