@@ -122,6 +122,32 @@ fn history_returns_to_where_a_suspended_state_was() {
 }
 
 #[test]
+fn every_history_remembers_when_a_suspension_ends_without_a_pop() {
+    let (mut game, npc) = Game::started(
+        chart()
+            .state::<P>(|s| {
+                s.history::<Deep>(History::Deep);
+                s.on::<Died>().push::<X>();
+                s.state::<A>(|s| {
+                    s.on::<Go>().push::<D>();
+                    s.on::<Minus>().to::<Shallow>();
+                });
+                s.state::<B>(|s| {
+                    s.history::<Shallow>(History::Shallow);
+                    s.state::<C>(|_| {}).state::<D>(|_| {});
+                });
+            })
+            .state::<X>(|s| _ = s.on::<Back>().to::<A>()),
+    );
+    game.tell(npc, Go);
+    game.tell(npc, Died);
+    game.tell(npc, Back);
+    assert_eq!(game.states(npc), "P A");
+    game.tell(npc, Minus);
+    assert_eq!(game.states(npc), "P B D");
+}
+
+#[test]
 fn history_returns_to_the_child_or_to_the_leaf() {
     let (mut game, npc) = Game::started(
         chart()

@@ -38,6 +38,16 @@ fn mail_that_begins_to_wait_after_a_change_of_state_is_not_tried_again_for_it() 
 }
 
 #[test]
+fn a_timeout_that_a_released_hold_makes_due_takes_its_turn_by_deadline() {
+    [7802, 8131].into_par_iter().for_each(|seed| _ = check_seed(seed));
+}
+
+#[test]
+fn the_leaf_that_a_change_names_does_not_follow_an_initial_edge() {
+    check_seed(4652);
+}
+
+#[test]
 fn a_model_of_a_slightly_different_chart_is_caught() {
     let is_caught = |seed| {
         let (mut spec, script) = scene(seed);
@@ -53,7 +63,13 @@ fn check_seed(seed: u64) -> usize {
     let (spec, script) = scene(seed);
     let expected = plain::play(&spec, &script);
     let play = |setup| {
-        let found = real::play(&spec, &script, setup);
+        let mut found = real::play(&spec, &script, setup);
+        if found.omits_faults {
+            let sights = found.sights.iter_mut().flatten().zip(expected.iter().flatten());
+            for (found, expected) in sights.filter(|it| it.1.faults.starts_with(&it.0.faults)) {
+                found.faults.clone_from(&expected.faults);
+            }
+        }
         if let Some(story) = report::difference(&spec, &script, &expected, &found.sights) {
             panic!("seed {seed} with {setup:?} differs from the model:\n{story}");
         }

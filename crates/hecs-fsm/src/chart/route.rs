@@ -168,13 +168,16 @@ impl Router<'_> {
             if !routes.is_empty() {
                 entry.defaults.clear();
             }
+            // Initial edges add to these on the way in.
+            let named = entry.wanted.len();
             for &top in group {
                 let replacement = entry.child_towards(domain);
                 let is_region = shape[domain].kind == StateKind::Parallel;
                 entry.enter(replacement.filter(|_| !is_region).unwrap_or(top))?;
             }
             let Entry { wanted, states: entries, defaults, .. } = entry;
-            let aim = wanted.into_iter().find(|state| entries.contains(state)).unwrap_or(domain);
+            let aim =
+                wanted.into_iter().take(named).find(|it| entries.contains(it)).unwrap_or(domain);
             let (domain, exits) = (Some(domain), own_exits);
             routes.push(Route { domain, exits, leaving, entries, aim, defaults, ..idle.clone() });
         }

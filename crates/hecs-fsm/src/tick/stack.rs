@@ -159,22 +159,15 @@ impl<M: Machine> Game<'_, '_, M> {
         let mut frame = Frame::default();
         let Store { entities, sets, suspended_data, .. } = &mut *self.store;
         let Some(extras) = entities.extras_mut(place) else { return };
-        let mut beneath: Vec<_> = extras
-            .stack
-            .pushes()
-            .filter(|p| p[0].push == push)
-            .flatten()
-            .map(|s| s.state)
-            .collect();
         extras.stack.take(shape, push, &mut frame);
         for owner in
             frame.states.iter().map(|s| s.state).filter(|&s| shape[s].history_word.is_some())
         {
+            let mut inside: Vec<_> = frame.states.iter().map(|s| s.state).collect();
             entities
                 .extras(place)
-                .inspect(|extras| extras.stack.undo_inside(shape, owner, &mut beneath));
-            let inside: Vec<_> =
-                beneath.iter().copied().filter(|&state| shape.encloses(owner, state)).collect();
+                .inspect(|extras| extras.stack.undo_inside(shape, owner, &mut inside));
+            inside.retain(|&state| shape.encloses(owner, state));
             entities.remember(shape, place, owner, sets.intern(&inside));
         }
         entities.tidy_extras(place);

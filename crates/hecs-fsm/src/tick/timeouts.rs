@@ -32,6 +32,8 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scra
     if store.timeouts.schedule.len() == 0 && store.paces.is_empty() {
         return;
     }
+    // What the mail has made due is on the schedule too, and must take its turn by deadline.
+    rounds.round.overdue.clear();
     store.weed_timeouts(shape, found);
     let now = store.time.now;
     store.timeouts.schedule.pop_due(now, |due, (place, edge)| found.push((due, place, edge)));

@@ -83,15 +83,16 @@ impl Actor<'_> {
         waiting.retain(|_, it| !matches!(it.0, Waiting::Way(way, _) if !stays(self.source(way))));
         (self.asks, self.waiting) = (asks, waiting);
 
-        let mut moves: Vec<_> = routes
-            .iter()
-            .flat_map(|route| route.tops.iter().map(move |&top| (top, route)))
-            .collect();
-        moves.sort_by_key(|&(top, _)| top);
+        // Of one step's pushes, that whose edge was found later counts as the later.
+        let mut moves = Vec::new();
+        for route in routes {
+            let serial = self.next_serial();
+            moves.extend(route.tops.iter().map(|&top| (top, route, serial)));
+        }
+        moves.sort_by_key(|&(top, ..)| top);
 
-        // Pushes of one step share a serial, so the later region counts as the later push.
-        let (serial, mut resumed) = (self.next_serial(), Stays::new());
-        for (top, route) in moves.into_iter().rev() {
+        let mut resumed = Stays::new();
+        for (top, route, serial) in moves.into_iter().rev() {
             let stays = self.take_in_place_of(top);
             match self.motion(route) {
                 Some(Motion::Push(_)) => self.suspend(self.parent(top), stays, serial),

@@ -48,6 +48,8 @@ pub struct Outcome {
     /// How many messages no state wanted.
     pub unwanted: u64,
     pub moved_in_batches: usize,
+    /// Whether some call had more faults than it lists.
+    pub omits_faults: bool,
 }
 
 pub fn play(spec: &Spec, script: &[Frame], setup: Setup) -> Outcome {
@@ -73,10 +75,10 @@ pub fn play(spec: &Spec, script: &[Frame], setup: Setup) -> Outcome {
         changes.extend(player.fsm.changes());
         sights.push(player.sights());
     }
-    let Player { mut world, game, .. } = player;
+    let Player { mut world, game, omits_faults, .. } = player;
     let handles = game.entities.into_iter().chain((0..20).map(|_| world.spawn(()))).collect();
     let (hooks, moved_in_batches) = (game.order, MOVED_IN_BATCHES.get());
-    Outcome { sights, hooks, changes, handles, unwanted, moved_in_batches }
+    Outcome { sights, hooks, changes, handles, unwanted, moved_in_batches, omits_faults }
 }
 
 struct Player<'a> {
@@ -84,6 +86,7 @@ struct Player<'a> {
     world: World,
     game: Game<'a>,
     faults: Vec<Fault>,
+    omits_faults: bool,
 }
 
 fn machine(spec: &Spec, setup: Setup) -> Fsm<Subject> {
@@ -108,7 +111,7 @@ impl<'a> Player<'a> {
             latest_reminders: HashMap::new(),
             order: Vec::new(),
         };
-        Self { fsm, world, game, faults: Vec::new() }
+        Self { fsm, world, game, faults: Vec::new(), omits_faults: false }
     }
 
     fn obey(&mut self, order: &Order) {
@@ -159,6 +162,7 @@ impl<'a> Player<'a> {
     }
 
     fn note_faults(&mut self, result: Result<(), Faults>) {
+        self.omits_faults |= result.as_ref().is_err_and(|faults| faults.omitted > 0);
         self.faults.extend(result.err().into_iter().flat_map(|faults| faults.listed));
         assert!(self.faults.iter().all(|fault| fault.entity.is_some()), "{:?}", self.faults);
     }
