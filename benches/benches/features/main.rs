@@ -56,6 +56,8 @@ const PER_ENTITY: &[Feature] = &[
     ("everyone-plain", "the same with nothing listed", transitions::everyone_plain),
     ("unmarked", "the same between states with no marker", transitions::unmarked),
     ("hooks", "a transition with exit, action and enter", transitions::hooks),
+    ("guard-open", "a transition that a guard allows", transitions::guard_open),
+    ("guard-shut", "a message that a guard refuses", transitions::guard_shut),
     ("traced", "a transition and its trace records", transitions::traced),
     ("depth-3", "a transition that swaps three markers", transitions::depth_3),
     ("parallel", "a transition in each of two regions", transitions::parallel),

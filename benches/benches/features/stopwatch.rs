@@ -31,10 +31,11 @@ pub fn in_turns<const N: usize>(mut steps: [Step; N]) -> Result<[f64; N]> {
     Ok(samples.map(|mut samples| race::median(&mut samples)))
 }
 
-/// Returns how many steps fill a sample.
+/// Returns how many steps fill a sample. That is an even number, as the two directions of a toggle
+/// may differ in cost.
 fn warm_up(step: &mut Step) -> Result<u32> {
     let (start, mut repeats) = (Instant::now(), 0);
-    while repeats == 0 || start.elapsed() < SAMPLE {
+    while repeats == 0 || repeats % 2 == 1 || start.elapsed() < SAMPLE {
         step()?;
         repeats += 1;
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use benches::cycle::body::Stamina;
 use benches::ring::{self, Advance};
-use hecs_fsm::{Chart, Marker, StateBuilder, SystemCx, Traced};
+use hecs_fsm::{Chart, Cx, Marker, StateBuilder, SystemCx, Traced};
 
 use crate::rig::Expect::{Changes, Hooks};
 use crate::rig::{Flip, Ping, Rig, S, Subject, chart, count_hook, toggle};
@@ -34,6 +34,25 @@ pub fn hooks(entities: u32) -> Result<Step> {
     }
     let chart = chart().state(hooked::<S<0>, S<1>>).state(hooked::<S<1>, S<0>>);
     Rig::new(chart, entities)?.flipping(Hooks(3))
+}
+
+pub fn guard_open(entities: u32) -> Result<Step> {
+    guarded(entities, true)?.flipping(Changes(1))
+}
+
+pub fn guard_shut(entities: u32) -> Result<Step> {
+    guarded(entities, false)?.flipping(Hooks(1))
+}
+
+fn guarded(entities: u32, is_open: bool) -> Result<Rig> {
+    let guard = move |cx: &mut Cx<Subject>, _: &Flip| {
+        count_hook(cx);
+        is_open
+    };
+    let chart = chart()
+        .state::<S<0>>(|s| _ = s.on::<Flip>().guard(guard).to::<S<1>>())
+        .state::<S<1>>(|s| _ = s.on::<Flip>().guard(guard).to::<S<0>>());
+    Rig::new(chart, entities)
 }
 
 pub fn depth_3(entities: u32) -> Result<Step> {

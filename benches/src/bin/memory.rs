@@ -22,16 +22,20 @@ fn main() -> Result<()> {
 }
 
 fn library_state() -> Result<String> {
-    let (mut cycle, handles) = WithFsm::<true>::spawn(&SCENE)?;
-    let mut script = Script::new(&SCENE);
-    for _ in 0..FRAMES {
-        cycle.frame(&script.next_frame(&handles))?;
-    }
+    let weigh = |scene: Scene| {
+        let (mut cycle, handles) = WithFsm::<true>::spawn(&scene)?;
+        let mut script = Script::new(&scene);
+        for _ in 0..FRAMES {
+            cycle.frame(&script.next_frame(&handles))?;
+        }
+        anyhow::Ok(per_entity(heap::freed_by_dropping(cycle.fsm)))
+    };
     let agent = size_of::<Agent<Cycler>>() as f64;
-    let machine = per_entity(heap::freed_by_dropping(cycle.fsm));
+    let (still, machine) = (weigh(Scene { churn: 0.0, ..SCENE })?, weigh(SCENE)?);
     let rows = [
         ("The `Agent` component", agent),
-        ("The `Fsm` and its buffers", machine),
+        ("The `Fsm` with no mail", still),
+        ("Its buffers for the mail and moves", machine - still),
         ("Total", agent + machine),
     ];
     let rows = rows.map(|(part, bytes)| vec![part.to_owned(), format!("{bytes:.1}")]);
