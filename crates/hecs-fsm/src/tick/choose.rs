@@ -17,8 +17,8 @@ use core::mem;
 #[derive(Default)]
 pub(super) struct Scratch {
     active: Vec<StateIx>,
-    /// The ways that will be taken, each with the plan for taking it alone.
-    open: Vec<(Way, PlanId)>,
+    /// The ways that will be taken, each with the transition for taking it alone.
+    open: Vec<(Way, Transition)>,
     /// The states that defer the message, or whose edges for it are held.
     waiting: Vec<StateIx>,
     ways: Vec<Way>,
@@ -107,7 +107,7 @@ struct Search<'s> {
     choice: Choice,
     /// The entity's chain is at its limit, so nothing will be taken, and nothing may be claimed.
     is_spent: bool,
-    scratch: Scratch,
+    scratch: &'s mut Scratch,
 }
 
 impl<M: Machine> Rounds<'_, '_, M> {
@@ -118,12 +118,13 @@ impl<M: Machine> Rounds<'_, '_, M> {
         way: Option<Way>,
         is_spent: bool,
     ) -> Choice {
+        let mut scratch = self.round.choosing.take().unwrap_or_default();
         let mut search = Search {
             step,
             situation: Situation::new(step.entity, place, step.message, step.cause),
             choice: Choice::nothing(false),
             is_spent,
-            scratch: mem::take(&mut self.round.choosing),
+            scratch: &mut scratch,
         };
         if let Input::Retry(What::Mail { served, .. }, _) = step.input {
             search.choice.served = served;
@@ -140,12 +141,15 @@ impl<M: Machine> Rounds<'_, '_, M> {
             }
         }
         self.combine(&mut search);
-        let Scratch { active, open, waiting, .. } = &mut search.scratch;
+        if !search.scratch.waiting.is_empty() {
+            self.leave_waiting(&mut search);
+        }
+        let Search { choice, scratch: Scratch { active, open, waiting, .. }, .. } = search;
         active.clear();
         open.clear();
         waiting.clear();
-        self.round.choosing = search.scratch;
-        search.choice
+        self.round.choosing = Some(scratch);
+        choice
     }
 
     /// Asks the active state at this index, after all those inside it.
@@ -199,8 +203,8 @@ impl<M: Machine> Rounds<'_, '_, M> {
             },
             other => other,
         };
-        let (shape, id) = (self.game.shape, self.plan(search, &[way]).plan);
-        let plan = &self.plans[id];
+        let (shape, alone) = (self.game.shape, self.plan(search, &[way]));
+        let plan = &self.plans[alone.plan];
         let edge = way.edge().map(|edge| &shape[edge]);
         if edge.is_some_and(|edge| edge.is_standing() && edge.leads_somewhere())
             && !plan.changes_state()
@@ -210,7 +214,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
         // Inner states and earlier regions are asked first, and so win.
         let mut open = search.scratch.open.iter();
-        if open.any(|other| plan.exits.iter().any(|exit| self.plans[other.1].leaves(exit.0))) {
+        if open.any(|other| plan.exits.iter().any(|exit| self.plans[other.1.plan].leaves(exit.0))) {
             return self.refuse(search, way, Refusal::Preempted);
         }
         let is_plain = plan.pushes.is_empty() && plan.loads.is_empty() && !plan.pops_empty_stack;
@@ -233,11 +237,12 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
         let adopts = matches!(search.step.input, Input::Start { with_data: true, .. });
         if !search.is_spent
-            && let Err(refusal) = self.secure_data(&search.situation, id, adopts)
+            && plan.needs.has(Needs::DATA)
+            && let Err(refusal) = self.secure_data(&search.situation, alone.plan, adopts)
         {
             return self.refuse(search, way, refusal);
         }
-        search.scratch.open.push((way, id));
+        search.scratch.open.push((way, alone));
         Verdict::Taken
     }
 
@@ -284,34 +289,43 @@ impl<M: Machine> Rounds<'_, '_, M> {
         }
     }
 
-    /// Joins the open ways in one transition, and works out which regions are still to be served.
+    /// Joins the open ways in one transition.
+    #[inline]
     fn combine(&mut self, search: &mut Search<'_>) {
-        let mut ways = mem::take(&mut search.scratch.ways);
-        ways.extend(search.scratch.open.iter().map(|open| open.0));
-        if !ways.is_empty() {
-            search.choice.transition = self.plan(search, &ways);
+        match search.scratch.open[..] {
+            [] => {}
+            [(_, alone)] => search.choice.transition = alone,
+            _ => {
+                let mut ways = mem::take(&mut search.scratch.ways);
+                ways.extend(search.scratch.open.iter().map(|open| open.0));
+                search.choice.transition = self.plan(search, &ways);
+                ways.clear();
+                search.scratch.ways = ways;
+            }
         }
+    }
+
+    /// Works out whether any region still waits, and which have been served.
+    fn leave_waiting(&mut self, search: &mut Search<'_>) {
         let (shape, plan) = (self.game.shape, &self.plans[search.choice.transition.plan]);
-        let Search { choice, scratch: Scratch { waiting, states, .. }, .. } = search;
-        choice.is_universal &= waiting.is_empty();
+        let Search { choice, scratch: Scratch { open, waiting, states, .. }, .. } = search;
+        choice.is_universal = false;
         // An edge that leaves a waiting state has handled the message for that region too.
         waiting.retain(|&state| !plan.leaves(state));
         choice.waits |= !waiting.is_empty();
-        if !waiting.is_empty() && !ways.is_empty() && search.step.message.is_some() {
+        if !waiting.is_empty() && !open.is_empty() && search.step.message.is_some() {
             // Only the nearest region: its siblings may have passed the message to a waiting state.
             let is_region =
                 |state: &StateIx| shape[shape[*state].parent].kind == StateKind::Parallel;
             states.clear();
             states.extend(
-                ways.iter().filter_map(|way| shape.lineage(way.source(shape)).find(is_region)),
+                open.iter().filter_map(|open| shape.lineage(open.0.source(shape)).find(is_region)),
             );
             states.extend(&self.game.store.sets[choice.served]);
             states.sort();
             states.dedup();
             choice.served = self.game.store.sets.intern(states);
         }
-        ways.clear();
-        search.scratch.ways = ways;
     }
 
     fn plan(&mut self, search: &mut Search<'_>, ways: &[Way]) -> Transition {

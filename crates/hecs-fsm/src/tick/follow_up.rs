@@ -49,6 +49,11 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.lanes.is_empty()
+    }
+
     pub fn late(&self, lane: u32) -> u64 {
         self.lanes[lane as usize].late
     }
@@ -81,7 +86,7 @@ impl<M: Machine> Rounds<'_, '_, M> {
     /// Carries out the round and all that it sets off.
     #[inline]
     pub fn finish(&mut self) {
-        if !self.round.steps.is_empty() || !self.round.lanes.lanes.is_empty() {
+        if !self.round.is_idle() {
             self.run_waves();
         }
     }
@@ -152,6 +157,8 @@ impl<M: Machine> Rounds<'_, '_, M> {
             self.carry_out();
             next = self.next_step(lane);
         }
+        // No wave need look at it again.
+        while self.round.lanes.ready.pop_if(|ready| *ready == lane).is_some() {}
     }
 
     fn is_running(&self, entity: Entity, place: Place) -> bool {

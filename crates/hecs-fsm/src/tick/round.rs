@@ -19,7 +19,7 @@ use crate::{
     moves::{Moves, Populations},
     store::{Entities, Flags, What},
 };
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use hecs::Entity;
 
 /// A round takes at most this many steps, which keeps its data in the cache.
@@ -38,7 +38,8 @@ pub(crate) struct Round {
     pub(super) overdue: Vec<(Deadline, Place, EdgeIx)>,
     /// Entities that hooks have stopped, to start again at the end of the phase.
     pub(super) restarting: Vec<Entity>,
-    pub(super) choosing: choose::Scratch,
+    /// Boxed, as it is taken out for each search.
+    pub(super) choosing: Option<Box<choose::Scratch>>,
     pub(super) moving: agents::Scratch,
     pub(super) carrying: transition::Scratch,
 }
@@ -70,8 +71,9 @@ impl<M: Machine> Rounds<'_, '_, M> {
             place = found;
         }
         if self.offer(step, place, NO_LANE, false) == Offer::MustBeAlone {
+            let is_first = self.round.is_idle();
             self.finish();
-            if let Some(place) = self.locate(&step) {
+            if let Some(place) = if is_first { Some(place) } else { self.locate(&step) } {
                 let lane = self.open_lane(step.entity, place);
                 self.run_alone(lane, Some(step));
             }
@@ -194,6 +196,12 @@ impl<M: Machine> Rounds<'_, '_, M> {
 }
 
 impl Round {
+    /// Whether there is nothing to finish.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.steps.is_empty() && self.lanes.is_empty()
+    }
+
     #[inline(always)]
     fn add(&mut self, step: Decided, needs: Needs) {
         self.needs.add(needs);
