@@ -268,3 +268,29 @@ fn a_game_can_put_its_own_work_between_the_phases() {
     }
     assert_eq!(game.take_log(), "-A +B -B +A");
 }
+
+#[test]
+fn a_condition_moves_just_those_that_meet_it_in_a_crowd_of_any_size() {
+    struct Chosen(bool);
+    let patterns: [fn(usize, usize) -> bool; 3] =
+        [|_, _| true, |at, size| at == 0 || at + 1 == size, |at, _| at % 67 < 2];
+    for size in [1, 16, 17, 1023, 1024, 1025, 2049] {
+        for is_chosen in patterns {
+            let mut game = Game::new(
+                chart()
+                    .state::<A>(|s| _ = s.when::<&Chosen>(|_, chosen| chosen.0).to::<B>())
+                    .state::<B>(|_| {}),
+            );
+            let spawn =
+                |at| game.world.spawn((Start::<Npc>::default(), Chosen(is_chosen(at, size))));
+            let crowd: Vec<_> = (0..size).map(spawn).collect();
+            // The second tick has fewer verdicts than the first has left behind.
+            for _ in 0..2 {
+                game.tick();
+                let moved = crowd.iter().map(|&npc| game.has::<B>(npc));
+                assert!(moved.eq((0..size).map(|at| is_chosen(at, size))), "among {size}");
+            }
+            assert_eq!(game.fsm.changes().count(), 0);
+        }
+    }
+}

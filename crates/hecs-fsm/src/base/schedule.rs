@@ -37,6 +37,7 @@ struct Level {
     heads: [u32; 1 << DIGIT],
 }
 
+/// In this order, the link shares a cache line with the first items.
 #[derive(Clone)]
 #[repr(C)]
 struct Chunk<T> {

@@ -105,19 +105,18 @@ impl Batcher {
         plan: &Plan,
         (group, Group { movers, .. }): (usize, &mut Group),
     ) {
-        let (mut start, mut is_sorted) = (0, false);
+        let (mut start, mut is_sorted, earlier) = (0, false, self.rows.len());
+        self.rows.resize(earlier + movers.len(), 0);
         while let Some(first) = movers.get(start) {
             let Source { archetype: index, addresses, rank, .. } =
                 self.source::<M>(world, homes, first);
-            let (found, first_row) = (archetype(world, index), self.rows.len());
+            let (found, first_row) = (archetype(world, index), earlier + start);
             let (ids, rest) = (found.map_or(&[][..], Archetype::ids), &movers[start..]);
-            self.rows.resize(first_row + rest.len(), 0);
             let rows = rest.iter().zip(&mut self.rows[first_row..]).map_while(|(mover, row)| {
                 let at = mover.address.wrapping_sub(addresses.start) / size_of::<Agent<M>>();
                 (ids.get(at) == Some(&mover.entity.id())).then(|| *row = at as u32)
             });
             let count = rows.count();
-            self.rows.truncate(first_row + count);
             if count < rest.len() && !is_sorted {
                 self.sort::<M>(world, homes, &mut movers[start..]);
                 is_sorted = true;

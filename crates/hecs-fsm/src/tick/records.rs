@@ -59,7 +59,8 @@ impl<M: Machine> Game<'_, '_, M> {
             store.owed.remove(&(place, state));
         }
         let layout = &shape[state].layout;
-        if layout.words.len() > layout.timeouts.len() {
+        let has_more_than_deadlines = layout.words.len() > layout.timeouts.len();
+        if has_more_than_deadlines {
             let entered = store.time.now.since(Clock { nanos: late, ticks: 0 });
             let gate = if repeats { store.time.half_ticks() % 2 } else { store.time.half_ticks() };
             store.entities.times_mut(shape, place, state).begin(entered, gate);
