@@ -43,6 +43,11 @@ fn a_timeout_that_a_released_hold_makes_due_takes_its_turn_by_deadline() {
 }
 
 #[test]
+fn the_end_of_a_hold_fires_all_that_is_due_though_a_computed_delay_changes_its_unit() {
+    [15969, 23653].into_par_iter().for_each(|seed| _ = check_seed(seed));
+}
+
+#[test]
 fn the_leaf_that_a_change_names_does_not_follow_an_initial_edge() {
     check_seed(4652);
 }

@@ -97,7 +97,8 @@ impl<M: Machine> Rounds<'_, '_, M> {
                 Some(Step::new(step.entity, Input::Timeout(edge, due), Cause::Timeout)),
             );
             // One with no delay would never catch up.
-            if self.game.store.deadline(shape, place, edge).is_some_and(|next| next <= due) {
+            let next = self.game.store.deadline(shape, place, edge);
+            if next.is_some_and(|next| next.is_due(now) && next <= due) {
                 return;
             }
         }
