@@ -22,7 +22,8 @@ impl<'w, Q: Query> Lookup<'w, Q> {
     pub fn get(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
         match self {
             Self::Many(view) => view.get_mut(entity),
-            Self::Few(world) => Self::find(world, entity),
+            // Unwrapping it lets the other arm's result stay in registers.
+            Self::Few(world) => Some(Self::find(world, entity)?),
         }
     }
 
