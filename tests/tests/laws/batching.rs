@@ -102,7 +102,7 @@ fn sleepers(chart: ChartBuilder<Npc>, urge: Urge, size: usize) -> Vec<usize> {
 
 #[test]
 fn the_last_bed_goes_to_one_entity_at_any_crowd_size() {
-    for size in [2, 3, 11, 12, 13, 100, 4097, 9000] {
+    for size in [2, 3, 11, 12, 13, 100, 1025, 4097, 9000] {
         let chart = dormitory(1, Claim::Action, Urge::Message);
         assert_eq!(sleepers(chart, Urge::Message, size), [0], "among {size}");
     }

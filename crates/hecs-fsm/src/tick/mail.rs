@@ -1,6 +1,6 @@
 //! The mail phase: what was held is tried again, then urgent, delayed and normal mail is delivered.
 
-use super::{Rounds, game::Game, prefetch::AHEAD};
+use super::{Rounds, game::Game, round::ROUND};
 use crate::{
     base::{Deadline, FaultKind, Kind, Machine, Slot, StateIx, recycle},
     mail::{Class, MailHandle, Message, Queue},
@@ -151,7 +151,7 @@ fn deliver_normal<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &Scratch,
     let (mut index, mut fetched) = (0, 0);
     while index < count {
         if index == fetched {
-            fetched = count.min(index + AHEAD);
+            fetched = count.min(index + ROUND);
             if rounds.game.is_crowd() {
                 rounds.game.prefetch(inbox.targets[index..fetched].iter().copied());
             }

@@ -4,15 +4,13 @@
 //! instructions for the processor to look ahead to the next one, but in loops as short as these
 //! dozens of misses are under way at once.
 
-use super::game::Game;
+use super::{game::Game, round::ROUND};
 use crate::{
     base::{Agent, Machine, fetch},
     moves::Lookup,
 };
 use hecs::Entity;
 
-/// How many entities to fetch at a time.
-pub(super) const AHEAD: usize = 4096;
 /// Up to this many entities, everything is in the cache anyway.
 const CACHED: usize = 4096;
 
@@ -22,10 +20,10 @@ impl<M: Machine> Game<'_, '_, M> {
         self.store.entities.len() > CACHED
     }
 
-    /// Fetches the rows, records and agents of the first [`AHEAD`] of these.
+    /// Fetches the rows, records and agents of the first [`ROUND`] of these.
     #[inline(never)]
     pub fn prefetch(&mut self, entities: impl ExactSizeIterator<Item = Entity> + Clone) {
-        let (table, entities) = (&self.store.entities, entities.take(AHEAD));
+        let (table, entities) = (&self.store.entities, entities.take(ROUND));
         table.prefetch(entities.clone().filter_map(|entity| table.place_of(entity.id())));
         self.prefetch_agents(entities);
     }

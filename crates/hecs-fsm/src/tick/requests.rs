@@ -2,7 +2,7 @@
 
 use super::{
     Rounds,
-    prefetch::AHEAD,
+    round::ROUND,
     step::{Input, Step},
 };
 use crate::{
@@ -30,7 +30,7 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, order: &mut Vec<u6
     requests.watch_only(rivals.map(|at| order[at] as u32));
 
     for (at, index) in order.iter().map(|&key| key as u32).enumerate() {
-        if at % AHEAD == 0 && rounds.game.is_crowd() {
+        if at % ROUND == 0 && rounds.game.is_crowd() {
             let requests = mem::take(&mut rounds.game.store.requests.list);
             rounds
                 .game

@@ -22,8 +22,9 @@ use crate::{
 use alloc::{boxed::Box, vec::Vec};
 use hecs::Entity;
 
-/// A round takes at most this many steps, which keeps its data in the cache.
-const ROUND: usize = 4096;
+/// A round takes at most this many steps. It goes over them several times, and with more the
+/// processor would have forgotten the pages of the first by then.
+pub(super) const ROUND: usize = 1024;
 
 #[derive(Default)]
 pub(crate) struct Round {

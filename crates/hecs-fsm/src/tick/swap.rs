@@ -5,6 +5,7 @@
 
 use super::{
     Ending, Rounds,
+    round::ROUND,
     step::{Input, NO_LANE, Step},
 };
 use crate::{
@@ -14,9 +15,6 @@ use crate::{
     store::{Store, What},
 };
 use hecs::Entity;
-
-/// As in any round, this many steps keep their data in the cache.
-const ROUND: usize = 4096;
 
 impl<M: Machine> Rounds<'_, '_, M> {
     /// Lets each entity exit all but the given states. This engine can take no step afterwards.

@@ -2,7 +2,7 @@
 
 use super::{
     Rounds,
-    prefetch::AHEAD,
+    round::ROUND,
     step::{Input, Step},
 };
 use crate::{
@@ -146,7 +146,7 @@ fn fire_once<M: Machine>(
             entities.extend(is_crowd.then_some(entity));
         }
     }
-    entities.chunks(AHEAD).for_each(|ahead| rounds.game.prefetch_agents(ahead.iter().copied()));
+    entities.chunks(ROUND).for_each(|ahead| rounds.game.prefetch_agents(ahead.iter().copied()));
     recycle(entities);
     order.sort_unstable();
     for own in order.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
