@@ -57,7 +57,10 @@ fn a_warmed_up_tick_allocates_nothing_per_message_transition_or_entity() {
     for chart in [busy, || busy().batch::<(u32,)>()] {
         // Both fit in one round. Each round makes a hecs view, which allocates.
         let (few, many) = (allocations(chart(), 64), allocations(chart(), 1024));
-        assert!(many.1 == 16 * few.1 && few.1 >= 12 * 64, "the work should scale: {few:?} {many:?}");
+        assert!(
+            many.1 == 16 * few.1 && few.1 >= 12 * 64,
+            "the work should scale: {few:?} {many:?}"
+        );
         assert_eq!(few.0, many.0);
     }
 }

@@ -61,9 +61,12 @@ impl Actor<'_> {
 
     /// The places of all that waits in one line with this: messages that only a guard tells apart.
     fn line(&self, place: u64) -> Vec<u64> {
-        let is_beside = |other: &Waiting| match (&self.waiting[&place].0, other) {
+        let own = &self.waiting[&place].0;
+        let sort =
+            if let Waiting::Mail(message, _) = own { self.sort_of(*message) } else { [None; 3] };
+        let is_beside = |other: &Waiting| match (own, other) {
             (Waiting::Mail(a, a_served), Waiting::Mail(b, b_served)) => {
-                self.sort_of(*a) == self.sort_of(*b) && a_served == b_served
+                a_served == b_served && (a == b || sort == self.sort_of(*b))
             }
             (own, other) => own == other,
         };
