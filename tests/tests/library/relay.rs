@@ -185,6 +185,26 @@ fn mail_still_with_its_sender_is_for_the_life_that_it_was_sent_to() {
 }
 
 #[test]
+fn saved_mail_does_not_reach_a_life_that_begins_between_a_load_into_new_machines_and_their_relay() {
+    for is_restarted in [false, true] {
+        let (mut siege, fresh) = (once(volley), once(volley));
+        siege.frames(1);
+        let Siege { game: Game { fsm, world, log }, arrows, building } = &mut siege;
+        let saves = (fsm.save(world).unwrap(), arrows.save(world).unwrap());
+        (*fsm, *arrows) = (Fsm::new(fresh.game.fsm.chart().clone()), fresh.arrows);
+        fsm.load(world, &saves.0).unwrap();
+        arrows.load(world, &saves.1).unwrap();
+        if is_restarted {
+            fsm.restart(world, log, [*building]).unwrap();
+        }
+        arrows.send(*building, Note(9));
+        let expected = if is_restarted { "-Standing +Standing 9" } else { "1 2 3 945" };
+        assert_eq!(siege.frames(5).concat(), expected);
+        assert_eq!(siege.game.fsm.dropped().undeliverable, if is_restarted { 5 } else { 0 });
+    }
+}
+
+#[test]
 fn mail_still_with_its_sender_does_not_reach_a_newcomer_after_a_clear() {
     for is_started in [false, true] {
         let mut siege = once(volley);

@@ -74,6 +74,9 @@ pub(crate) struct Peers {
     pub queued: Stamps,
     pub delayed: Stamps,
     pub ends: BTreeMap<Entity, End>,
+    /// From a load until the next relay or delivery, the ends that no link has counted. They are
+    /// later than all the mail that the saves have brought.
+    pub uncounted: Option<BTreeMap<Entity, End>>,
 }
 
 impl Peers {
@@ -83,6 +86,7 @@ impl Peers {
         self.queued.0.clear();
         self.delayed.0.clear();
         self.ends.clear();
+        self.uncounted = None;
     }
 
     /// Lets what a save has brought go on among the peers of the mailbox that it replaces.
@@ -107,12 +111,21 @@ impl Peers {
 
     /// Notes that a life has ended whose handle may serve another.
     pub fn note_end(&mut self, world: &World, entity: Entity, by_start: bool) {
-        let Some(link) = &self.link else { return };
-        let count = link.endings.fetch_add(1, Ordering::Relaxed).wrapping_add(1);
-        self.ends.insert(entity, End { count, by_start });
+        let (ends, count) = match (&self.link, &mut self.uncounted) {
+            (Some(link), _) => {
+                (&mut self.ends, link.endings.fetch_add(1, Ordering::Relaxed).wrapping_add(1))
+            }
+            (None, Some(uncounted)) => (uncounted, UNLINKED),
+            (None, None) => return,
+        };
+        ends.insert(entity, End { count, by_start });
         // Only a relay clears them, and the game may have called its last.
-        if self.ends.len() > 2 * world.len() as usize + 64 {
-            self.ends.retain(|&entity, _| world.contains(entity));
+        if ends.len() > 2 * world.len() as usize + 64 {
+            ends.retain(|&entity, _| world.contains(entity));
         }
+    }
+
+    pub(super) fn latest_end(&self, entity: Entity) -> Option<&End> {
+        self.uncounted.as_ref().and_then(|ends| ends.get(&entity)).or(self.ends.get(&entity))
     }
 }

@@ -63,7 +63,7 @@ impl Sent {
     fn target(self, world: &World, [sender, receiver]: [&Mailbox; 2], target: Entity) -> Entity {
         let is_after = |end: &End| end.count > self.count && !(end.by_start && self.may_be_early);
         let is_late = || {
-            receiver.peers.ends.get(&target).is_some_and(is_after)
+            receiver.peers.latest_end(target).is_some_and(is_after)
                 || (!self.may_be_early && (receiver.has_start)(world, target))
         };
         let is_known = self.count != UNLINKED && sender.peers.agrees_with(&receiver.peers);

@@ -33,6 +33,7 @@ pub(super) fn run<M: Machine>(rounds: &mut Rounds<'_, '_, M>, scratch: &mut Scra
     rounds.game.store.mail.apply_cuts();
     bind_delayed(&mut rounds.game);
     let Store { mail, messages, time, .. } = &mut *rounds.game.store;
+    mail.peers.uncounted = None;
     mail.peers.delayed.forget_before(mail.sealed.delayed);
     mail.delayed.pop_due(time.now, &mut scratch.due);
     if mail.sealed.queued == mail.first && scratch.due.is_empty() {

@@ -26,6 +26,7 @@ impl<M: Machine, S> Fitter<'_, M, S> {
         mail.delayed.next_handle = saved.next_handle.0;
         mail.seen = Mark { queued: 0, delayed: saved.seen_handle.0 };
         mail.sealed = mail.seen;
+        mail.peers.uncounted = Some(Default::default());
         for &(ended, count, by_start) in &saved.ends {
             mail.peers.ends.insert(entity(ended)?, End { count, by_start });
         }
